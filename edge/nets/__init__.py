@@ -1,0 +1,1 @@
+"""Model packs, and the TFLite networks in them."""

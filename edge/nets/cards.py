@@ -1,0 +1,117 @@
+"""Model cards, and the packs that they make up: a pack is any folder of cards."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from edge.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries the repository's models/ inside the package.
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "models"
+PRETRAINED_CARDS = BUNDLED / "pretrained"
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Pixels = Annotated[int, Meta(ge=8, le=1024)]
+
+
+class Download(Struct, frozen=True):
+    url: str
+    sha256: str
+
+
+class Card(Struct, frozen=True, kw_only=True, tag_field="role", omit_defaults=True):
+    format: Literal[1]
+    name: str
+    file: str
+    sha256: str = ""
+    licence: str
+    training_data: str
+    input: str
+    decoding: str
+    converter: str = ""
+    downloads: tuple[Download, ...] = ()
+
+
+class DetectorCard(Card, frozen=True, kw_only=True, tag="face-detector"):
+    strides: tuple[Annotated[int, Meta(ge=1)], ...]
+    input_multiple_px: Pixels
+    largest_face_px: Pixels
+    window_px: Pixels
+    window_face_px: Pixels
+    # The least score to keep a track, to start one, and to confirm one at once.
+    keep_score: Share
+    start_score: Share
+    sure_score: Share
+
+
+class EmbedderCard(Card, frozen=True, kw_only=True, tag="face-embedder"):
+    chip_px: Pixels
+    standardise: bool
+    # Pairs of people enrolled and the potential that names one of them.
+    thresholds: Annotated[tuple[tuple[Annotated[int, Meta(ge=1)], float], ...], Meta(min_length=1)]
+    same_person_cosine: Share
+    stranger_spread: Annotated[float, Meta(gt=0)]
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    detector: DetectorCard
+    embedder: EmbedderCard
+
+    def weights(self, card: Card) -> bytes:
+        path = self.folder / card.file
+        if not path.is_file():
+            raise InputError(f"{path}: the model file is missing")
+        data = path.read_bytes()
+        if sha256(data) != card.sha256:
+            raise InputError(f"{path}: the checksum differs from its card's; install it again")
+        return data
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def pulled_folder(state_dir: Path) -> Path:
+    return state_dir / "models"
+
+
+def choose_pack(choice: str | None, state_dir: Path) -> Pack:
+    """The pack that `--models` names; by default the pulled one if there is one, else bundled."""
+    if choice is None and pulled_folder(state_dir).exists():
+        return read_pack(pulled_folder(state_dir))
+    return read_pack(BUNDLED if choice in (None, "bundled") else Path(str(choice)).expanduser())
+
+
+def read_pack(folder: Path) -> Pack:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such model folder")
+    cards = [_read_card(path) for path in sorted(folder.glob("[!.]*.toml"))]
+    return Pack(folder, _only(DetectorCard, cards, folder), _only(EmbedderCard, cards, folder))
+
+
+def _read_card(path: Path) -> Card:
+    try:
+        card: Card = msgspec.toml.decode(path.read_bytes(), type=DetectorCard | EmbedderCard)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InputError(f"{path}: not a model card: {error}") from error
+    return card
+
+
+_C = TypeVar("_C", bound=Card)
+
+
+def _only(kind: type[_C], cards: list[Card], folder: Path) -> _C:
+    found = [card for card in cards if isinstance(card, kind)]
+    if len(found) != 1:
+        raise InputError(
+            f"{folder}: a pack needs one {kind.__struct_config__.tag} card, and this has "
+            f"{len(found)} (the makers' files go through `edgeid models pull --from`)"
+        )
+    return found[0]
