@@ -1,0 +1,66 @@
+"""A video file, every frame of it, on its own clock."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+
+from edge.capture.decoding import FrameMaker
+from edge.capture.frame import Frame
+from edge.errors import InputError
+
+DEFAULT_FPS = 25.0
+
+
+class VideoFile:
+    """Damage does not stop the reading: it is raised after the last frame that could be read."""
+
+    def __init__(self, path: Path, size: tuple[int, int]) -> None:
+        self._path, self._make = path, FrameMaker(size)
+        if not path.exists():
+            raise InputError(f"{path}: no such file")
+        try:
+            self._container = av.open(f"file:{path}", metadata_errors="replace")
+        except av.FFmpegError as error:
+            raise InputError(f"{path}: cannot be read as a video: {error.strerror}") from error
+        if not self._container.streams.video or self._container.format.name == "tty":
+            self.close()
+            raise InputError(f"{path}: holds no video")
+        self._stream = self._container.streams.video[0]
+        self._stream.thread_count = 1
+        self.fps = float(self._stream.average_rate or self._stream.guessed_rate or DEFAULT_FPS)
+        self.duration_s = (self._container.duration or 0) / av.time_base
+        self._damaged = False
+
+    def __iter__(self) -> Iterator[Frame]:
+        started, index, time_s, last_stamp = time.time(), 0, 0.0, None
+        for picture in self._pictures():
+            stamp = picture.time
+            if index:  # joined recordings start their stamps again, and raw streams have none
+                gap = 0.0 if stamp is None or last_stamp is None else stamp - last_stamp
+                time_s += gap if gap > 0 else 1 / self.fps
+            yield self._make(picture, index, time_s, started + time_s)
+            index, last_stamp = index + 1, stamp
+        if not index:
+            raise InputError(f"{self._path}: no frame could be decoded")
+        if self._damaged:
+            raise InputError(f"{self._path}: damaged or cut short; {index} frames could be read")
+
+    def close(self) -> None:
+        self._container.close()
+
+    def _pictures(self) -> Iterator[av.VideoFrame]:
+        begun = False  # a recording may well start between two key frames
+        try:
+            for packet in self._container.demux(self._stream):
+                self._damaged |= begun and packet.is_corrupt
+                try:
+                    pictures = self._stream.decode(packet)
+                except av.FFmpegError:
+                    self._damaged |= begun
+                    continue
+                begun |= bool(pictures)
+                yield from pictures
+        except av.FFmpegError:
+            self._damaged = True

@@ -1,0 +1,38 @@
+"""One moment of video."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from edge.arrays import Image
+from edge.geometry import resized
+
+
+@dataclass
+class Frame:
+    """Most frames are only ever needed small and grey, so colour is made when it is asked for."""
+
+    index: int
+    time_s: float  # the source's own clock, which never runs back
+    captured_at: float  # Unix time
+    grey: Image  # at the analysis size, C-contiguous
+    full_size: tuple[int, int]
+    make_full: Callable[[], Image]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.grey.shape[1], self.grey.shape[0]
+
+    @property
+    def zoom(self) -> float:
+        """Source pixels to an analysis pixel."""
+        return max(self.full_size) / max(self.size)
+
+    @cached_property
+    def full(self) -> Image:
+        return self.make_full()
+
+    @cached_property
+    def colour(self) -> Image:
+        """At the analysis size."""
+        return resized(self.full, self.size)

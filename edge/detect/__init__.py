@@ -1,0 +1,1 @@
+"""Finding faces, and deciding when and where to look for them."""

@@ -1,0 +1,142 @@
+"""The face detector: a scan of a whole picture, or a close look at one place in it."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numba import njit
+
+from edge.arrays import Array, Image
+from edge.geometry import Box, Warp, resized
+from edge.nets.cards import Pack
+from edge.nets.network import Network
+
+PYRAMID_RATIO = 3
+SAME_FACE_IOU = 0.3
+SAME_FACE_COVER = 0.6
+VOTER_SHARE = 0.7  # of the least score: weaker cells have no say in a face's place
+MAX_GAIN = 4.0
+
+
+class Face(NamedTuple):
+    box: Box
+    points: Array  # the eyes, the nose and the mouth's corners, the picture's left first
+    score: float
+
+    @property
+    def eye_distance_px(self) -> float:
+        return float(abs(self.points[1] - self.points[0]))
+
+    @property
+    def roll(self) -> float:
+        """Clockwise lean in radians, from the line between the eyes' and the mouth's middles."""
+        left_eye, right_eye, _, left_lip, right_lip = self.points.tolist()
+        down = left_lip + right_lip - left_eye - right_eye
+        across = right_eye - left_eye + right_lip - left_lip
+        heading = across - 1j * down
+        return math.atan2(heading.imag, heading.real)
+
+    def warped(self, warp: Warp) -> "Face":
+        """The face in the picture that its own picture was cut from. Its box stays upright."""
+        zoom = abs(warp.step)
+        centre = self.box.centre * warp.step + warp.origin
+        box = Box.around(centre, self.box.w * zoom, self.box.h * zoom)
+        return Face(box, warp.outward(self.points), self.score)
+
+
+class FaceDetector:
+    def __init__(self, pack: Pack) -> None:
+        self.card = pack.detector
+        self._network = Network(pack.weights(self.card))
+
+    def scan(self, image: Image, min_score: float) -> list[Face]:
+        """Every face, best first. Those too large for the network are found in smaller copies."""
+        faces = self._find(image, min_score)
+        level = image
+        while min(level.shape[:2]) > self.card.largest_face_px:
+            size = (level.shape[1] // PYRAMID_RATIO, level.shape[0] // PYRAMID_RATIO)
+            level = resized(level, size)
+            back = Warp(image.shape[1] / level.shape[1], 0)
+            faces += [face.warped(back) for face in self._find(level, min_score)]
+        return distinct(faces)
+
+    def inspect(self, image: Image, box: Box, roll: float = 0.0) -> Face | None:
+        """The face at `box`, seen upright and at the size where the network is most exact."""
+        side = self.card.window_px
+        step = box.size / self.card.window_face_px * complex(math.cos(roll), math.sin(roll))
+        warp = Warp.centred(box.centre, step, side)
+        found = self._find(_brightened(warp.cut(image, side)), self.card.keep_score)
+        faces = [face.warped(warp) for face in found]
+        best = max(faces, key=lambda face: face.box.iou(box), default=None)
+        return best if best and best.box.iou(box) > 0.15 else None
+
+    def _find(self, image: Image, min_score: float) -> list[Face]:
+        below, right = (-side % self.card.input_multiple_px for side in image.shape[:2])
+        if below or right:
+            image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT)
+        out = self._network(image)
+        cells = _cells(image.shape[0], image.shape[1], self.card.strides)
+        rows = _decode(out["scores"].ravel(), out["boxes"], out["points"], cells, min_score)
+        return [
+            Face(Box(*row[:4].tolist()), row[4:14].view(complex), float(row[14])) for row in rows
+        ]
+
+
+def distinct(faces: list[Face]) -> list[Face]:
+    """The faces, best first, less those that repeat a better one."""
+    kept: list[Face] = []
+    for face in sorted(faces, key=lambda face: -face.score):
+        if all(face.box.cover(other.box) < SAME_FACE_COVER for other in kept):
+            kept.append(face)
+    return kept
+
+
+def _brightened(image: Image) -> Image:
+    gain = 255 / max(int(image.max()), 255 / MAX_GAIN)
+    return cv2.convertScaleAbs(image, alpha=gain) if gain > 1.1 else image
+
+
+@lru_cache(maxsize=16)
+def _cells(height: int, width: int, strides: tuple[int, ...]) -> Array:
+    """Each output row's x, y and stride, in pixels."""
+    grids = [np.mgrid[:height:stride, :width:stride, stride : stride + 1] for stride in strides]
+    return np.concatenate([grid[[1, 0, 2]].reshape(3, -1).T for grid in grids]).astype("f8")
+
+
+@njit("f8[:, ::1](f4[::1], f4[:, ::1], f4[:, ::1], f8[:, :], f8)", cache=True)
+def _decode(scores: Array, boxes: Array, points: Array, cells: Array, min_score: float) -> Array:
+    """Rows of box, ten coordinates and score. Cells that see one face vote on its place."""
+    rows, count = np.empty((len(scores), 15)), 0
+    for cell in range(len(scores)):
+        if scores[cell] >= VOTER_SHARE * min_score:
+            row, stride, count = rows[count], cells[cell, 2], count + 1
+            for axis in range(2):
+                row[2 + axis] = math.exp(boxes[cell, 2 + axis]) * stride
+                row[axis] = cells[cell, axis] + boxes[cell, axis] * stride - row[2 + axis] / 2
+            for k in range(10):
+                row[4 + k] = cells[cell, k % 2] + points[cell, k] * stride
+            row[14] = scores[cell]
+    faces, found = np.zeros((count, 15)), 0
+    while found < count:
+        best = rows[0]
+        for row in rows[:count]:
+            best = row if row[14] > best[14] else best
+        if best[14] <= min_score:
+            break
+        face, votes, found = faces[found], 0.0, found + 1
+        face[14] = best[14]
+        for row in rows[:count]:
+            w = min(best[0] + best[2], row[0] + row[2]) - max(best[0], row[0])
+            h = min(best[1] + best[3], row[1] + row[3]) - max(best[1], row[1])
+            shared = max(w, 0.0) * max(h, 0.0)
+            iou = shared / (best[2] * best[3] + row[2] * row[3] - shared)
+            if iou > SAME_FACE_IOU:
+                vote, row[14] = (row[14] * iou) ** 4, 0
+                votes += vote
+                for k in range(14):
+                    face[k] += vote * row[k]
+        for k in range(14):
+            face[k] /= votes
+    return faces[:found]

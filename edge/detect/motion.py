@@ -1,0 +1,48 @@
+"""The motion gate: has the picture changed, anywhere that no track accounts for?"""
+
+import numpy as np
+from numba import njit
+
+from edge.arrays import Array, Image
+from edge.geometry import Box, resized
+
+CELL_PX = 4
+# A cell has changed if its mean moved by this many grey levels, plus a share of its brightness.
+CHANGE_LEVELS, CHANGE_SHARE = 5.0, 0.06
+MIN_CHANGED_CELLS = 3
+TRACK_REACH = 1.6  # a track explains this many times its box: hair and chin move with it
+
+
+class MotionGate:
+    """Compares with the picture at the last `settle`, so that slow movement adds up."""
+
+    def __init__(self) -> None:
+        self._reference: Image | None = None
+
+    def unexplained(self, grey: Image, tracked: list[Box]) -> bool:
+        cells = _cells(grey)
+        if self._reference is None:
+            return True
+        for box in tracked:
+            reach = Box.around(box.centre, box.w * TRACK_REACH, box.h * TRACK_REACH)
+            x, y, w, h = reach.clipped(*grey.shape[::-1]).scaled(1 / CELL_PX, 1 / CELL_PX)
+            region = np.s_[int(y) : int(y + h) + 1, int(x) : int(x + w) + 1]
+            self._reference[region] = cells[region]
+        return bool(_changed(cells, self._reference) >= MIN_CHANGED_CELLS)
+
+    def settle(self, grey: Image) -> None:
+        self._reference = _cells(grey).copy()
+
+
+def _cells(grey: Image) -> Image:
+    return resized(grey, (max(grey.shape[1] // CELL_PX, 1), max(grey.shape[0] // CELL_PX, 1)))
+
+
+@njit("i8(u1[:, ::1], u1[:, ::1])", cache=True)
+def _changed(cells: Array, reference: Array) -> int:
+    count = 0
+    for y in range(cells.shape[0]):
+        for x in range(cells.shape[1]):
+            now, then = float(cells[y, x]), float(reference[y, x])
+            count += abs(now - then) > CHANGE_LEVELS + CHANGE_SHARE * then
+    return count

@@ -1,0 +1,102 @@
+"""When and where the detector runs. On most frames it does not."""
+
+import math
+from typing import NamedTuple
+
+from edge.capture.frame import Frame
+from edge.detect.faces import Face, FaceDetector, distinct
+from edge.detect.motion import MotionGate
+from edge.geometry import Box, Warp
+from edge.track.track import Track
+
+# Seconds between scans of the whole frame.
+SCAN_SOONEST_S = 0.06  # when motion begins or a face is lost; the wait grows while none turns up
+SCAN_BACKOFF = 1.5
+SCAN_EMPTY_S = 0.25  # the longest, with motion and nobody in view
+SCAN_BUSY_S = 0.5  # the longest, with motion beside the faces in view
+SCAN_STILL_S = 5.0  # with no motion
+# Seconds between close looks at one track.
+LOOK_URGENT_S, LOOK_ROUTINE_S = 0.06, 0.33
+SLIPPING_GRIP = 0.75
+MAX_CANDIDATES = 32  # new faces taken from one scan
+SAME_FACE_IOU = 0.4
+
+
+class Findings(NamedTuple):
+    faces: list[Face]  # in analysis pixels
+    sought: list[Track]  # the tracks that got a close look
+
+
+class Scheduler:
+    def __init__(self, detector: FaceDetector) -> None:
+        self._detector, self._card = detector, detector.card
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the scene."""
+        self._gate = MotionGate()
+        self._scanned_s = -math.inf
+        self._wait_s = SCAN_SOONEST_S
+        self._in_view = 0
+
+    def find(self, frame: Frame, tracks: list[Track], wanted: list[Track]) -> Findings:
+        """`wanted` holds the tracks that recognition needs a view of."""
+        confirmed = [track for track in tracks if track.confirmed]
+        sought = [t for t in confirmed if t in wanted or _look_due(t, frame.time_s)]
+        looks = {track: self._validate(frame, track) for track in sought}
+        faces = [face for face in looks.values() if face]
+        # Where the detector and the expert disagree, the face may have got away from its track.
+        agreed = [t for t in confirmed if t.gripped and t.sought_s <= t.detected_s]
+        held = [face.box for face in faces] + [t.box for t in agreed if t not in looks]
+        if self._scan_due(frame, held, pending=len(confirmed) < len(tracks)):
+            faces += self._scan(frame, held)
+            sought += [track for track in tracks if not track.confirmed]
+        return Findings(distinct(faces), sought)
+
+    def _validate(self, frame: Frame, track: Track) -> Face | None:
+        """A weak score is enough to keep a face that the expert holds, but not to find one."""
+        face = self._look(frame, track.box, track.roll)
+        return (
+            face if face and (track.established or face.score >= self._card.start_score) else None
+        )
+
+    def _scan(self, frame: Frame, held: list[Box]) -> list[Face]:
+        """Faces that no track holds, each with the lower score of the scan and a close look."""
+        found = self._detector.scan(frame.colour, self._card.start_score)
+        fresh = [f for f in found if all(f.box.iou(box) < SAME_FACE_IOU for box in held)]
+        return [
+            close._replace(score=min(face.score, close.score))
+            for face in fresh[:MAX_CANDIDATES]
+            if (close := self._look(frame, face.box, face.roll))
+        ]
+
+    def _look(self, frame: Frame, box: Box, roll: float) -> Face | None:
+        """Close looks use the full-size picture, which has the most detail."""
+        zoom = frame.zoom
+        seen = self._detector.inspect(frame.full, box.scaled(zoom, zoom), roll)
+        return seen and seen.warped(Warp(1 / zoom, 0))
+
+    def _scan_due(self, frame: Frame, held: list[Box], pending: bool) -> bool:
+        if len(held) < self._in_view:
+            self._wait_s = 0
+        self._in_view = len(held)
+        waited_s = frame.time_s - self._scanned_s
+        if waited_s < self._wait_s:
+            return False
+        if not (self._gate.unexplained(frame.grey, held) or pending):
+            self._wait_s = SCAN_SOONEST_S
+            if waited_s < SCAN_STILL_S:
+                return False
+        else:
+            longer_s = max(self._wait_s * SCAN_BACKOFF, SCAN_SOONEST_S)
+            self._wait_s = min(longer_s, SCAN_BUSY_S if held else SCAN_EMPTY_S)
+        self._gate.settle(frame.grey)
+        self._scanned_s = frame.time_s
+        return True
+
+
+def _look_due(track: Track, now_s: float) -> bool:
+    if track.grip >= SLIPPING_GRIP:
+        return now_s - track.sought_s >= LOOK_ROUTINE_S
+    just_lost = not track.gripped and track.sought_s <= track.seen_s
+    return just_lost or now_s - track.sought_s >= LOOK_URGENT_S

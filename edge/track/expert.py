@@ -1,0 +1,178 @@
+"""The displacement expert of Williams, Blake and Cipolla: an RVM that reads a misplaced patch
+and says how to move it back.
+
+A pose is x, y, the logarithm of the size, and the roll. A patch is a small grey square with zero
+mean and unit length, so the dot product of two is their correlation.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from edge.arrays import Array, Image
+from edge.track import kalman, rvm
+
+X, Y, LOG_SIZE, ROLL = range(4)
+PATCH_PX = 16
+PATCH_REACH = 1.3  # the patch's side, in face sizes
+EXAMPLES, MAX_VECTORS, MAX_MOVES = 80, 20, 26
+MAX_ITERATIONS = 4
+SETTLED_SHIFT = 0.015  # in face sizes
+MIN_GRIP = 0.6  # correlation with the training patch, under which the face is lost
+# How much a head's rates change in a second; x and y are in face sizes.
+AGITATION = (4.0, 4.0, 0.35, 0.8)
+
+
+def _displacements() -> Array:
+    """The simulated errors of pose: the same for every face, and in opposite pairs."""
+    rng = np.random.default_rng(0)
+    half = rng.uniform(-1, 1, (EXAMPLES // 2, 4)) * (0.3, 0.3, 0.1, math.radians(12))
+    half[:, :2] *= np.sqrt(rng.random((len(half), 1)))
+    return np.concatenate([half, -half])
+
+
+_DISPLACEMENTS = _displacements()
+_NOWHERE = np.zeros((1, 4))
+
+
+class Expert(NamedTuple):
+    seed: Array  # the patch at the true pose
+    vectors: Array
+    sharpness: float  # the kernel is exp(sharpness * (correlation - 1))
+    weights: Array
+    spread: Array
+    noise: Array
+
+
+def train(grey: Image, pose: Array) -> Expert:
+    patches = sample(grey, pose, _DISPLACEMENTS)
+    distance = 1 - (patches @ patches.T).astype("f8")
+    median = np.partition(distance.ravel(), distance.size // 2)[distance.size // 2]
+    sharpness = 2 / max(float(median), 1e-3)  # a Gaussian half as wide as the median distance
+    found = rvm.fit(np.exp(-sharpness * distance), -_DISPLACEMENTS, MAX_VECTORS, MAX_MOVES)
+    seed, vectors = patch_at(grey, pose), patches[found.chosen]
+    # The least change of weights that leaves a face at rest exactly where it is.
+    at_rest = np.exp(sharpness * (vectors @ seed - 1).astype("f8"))
+    weights = found.weights - np.outer(at_rest, at_rest @ found.weights / (at_rest @ at_rest))
+    return Expert(seed, vectors, sharpness, weights, found.spread, found.noise)
+
+
+def patch_at(grey: Image, pose: Array) -> Array:
+    patch: Array = sample(grey, pose, _NOWHERE)[0]
+    return patch
+
+
+@njit(cache=True, fastmath=True)
+def _dot(a: Array, b: Array) -> float:
+    total = np.float32(0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return float(total)
+
+
+@njit(cache=True, fastmath=True)
+def _fill(grey: Image, pose: Array, patch: Array) -> None:
+    """Each value blends four pixels. On a large face they are spaced out, against aliasing."""
+    step = math.exp(pose[LOG_SIZE]) * PATCH_REACH / PATCH_PX
+    cos, sin = step * math.cos(pose[ROLL]), step * math.sin(pose[ROLL])
+    gap = max(min(int(step / 2), grey.shape[0] - 1, grey.shape[1] - 1), 1)
+    right, bottom = grey.shape[1] - gap - 0.001, grey.shape[0] - gap - 0.001
+    middle, total = (PATCH_PX - 1) / 2, 0.0
+    for row in range(PATCH_PX):
+        for column in range(PATCH_PX):
+            x = pose[X] - gap / 2 + (column - middle) * cos - (row - middle) * sin
+            y = pose[Y] - gap / 2 + (column - middle) * sin + (row - middle) * cos
+            x, y = min(max(x, 0.0), right), min(max(y, 0.0), bottom)
+            left, top = int(x), int(y)
+            u, v = ((gap - 1) / 2 + x - left) / gap, ((gap - 1) / 2 + y - top) / gap
+            upper = grey[top, left] * (1 - u) + grey[top, left + gap] * u
+            lower = grey[top + gap, left] * (1 - u) + grey[top + gap, left + gap] * u
+            value = upper + (lower - upper) * v
+            patch[row * PATCH_PX + column] = value
+            total += value
+    mean = np.float32(total / len(patch))
+    for i in range(len(patch)):
+        patch[i] -= mean
+    gain = np.float32(1 / math.sqrt(_dot(patch, patch) + 1))
+    for i in range(len(patch)):
+        patch[i] *= gain
+
+
+@njit(cache=True)
+def _displace(pose: Array, move: Array) -> None:
+    """`move` is in the face's own axes and sizes."""
+    size = math.exp(pose[LOG_SIZE])
+    cos, sin = size * math.cos(pose[ROLL]), size * math.sin(pose[ROLL])
+    pose[X] += move[X] * cos - move[Y] * sin
+    pose[Y] += move[X] * sin + move[Y] * cos
+    pose[LOG_SIZE] += move[LOG_SIZE]
+    pose[ROLL] += move[ROLL]
+
+
+@njit("f4[:, ::1](u1[:, ::1], f8[:], f8[:, ::1])", cache=True)
+def sample(grey: Image, pose: Array, moves: Array) -> Array:
+    """The patch at each displacement of the pose."""
+    patches, moved = np.empty((len(moves), PATCH_PX * PATCH_PX), np.float32), np.empty(4)
+    for index in range(len(moves)):
+        for axis in range(4):
+            moved[axis] = pose[axis]
+        _displace(moved, moves[index])
+        _fill(grey, moved, patches[index])
+    return patches
+
+
+@njit("void(f8[:, ::1], f8)", cache=True)
+def coast(state: Array, dt_s: float) -> None:
+    size = math.exp(state[LOG_SIZE, kalman.VALUE])
+    for axis in range(4):
+        kalman.predict(state, axis, dt_s, AGITATION[axis] * (size if axis <= Y else 1.0))
+
+
+@njit(
+    "f8(u1[:, ::1], f8[:, ::1], f4[::1], f4[:, ::1], f8, f8[:, ::1], f8[:, ::1], f8[::1])",
+    cache=True,
+    fastmath=True,
+)
+def step(
+    grey: Image,
+    state: Array,
+    seed: Array,
+    vectors: Array,
+    sharpness: float,
+    weights: Array,
+    spread: Array,
+    noise: Array,
+) -> float:
+    """Correct a predicted Kalman state by an expert's estimate, and return its grip.
+
+    Far from every training patch the predictive variance is small, not large. So it weighs the
+    measurement, but only the grip says whether there is one.
+    """
+    pose, move, kernel = np.empty(4), np.empty(4), np.empty(len(vectors))
+    patch = np.empty(len(seed), np.float32)
+    for axis in range(4):
+        pose[axis] = state[axis, kalman.VALUE]
+    for _ in range(MAX_ITERATIONS):
+        _fill(grey, pose, patch)
+        for i in range(len(vectors)):
+            kernel[i] = math.exp(sharpness * (_dot(patch, vectors[i]) - 1))
+        for axis in range(4):
+            move[axis] = 0
+            for i in range(len(vectors)):
+                move[axis] += kernel[i] * weights[i, axis]
+        _displace(pose, move)
+        if math.hypot(move[X], move[Y]) < SETTLED_SHIFT:
+            break
+    _fill(grey, pose, patch)
+    grip = _dot(patch, seed)
+    if grip >= MIN_GRIP:
+        doubt = 1.0
+        for i in range(len(vectors)):
+            for j in range(len(vectors)):
+                doubt += kernel[i] * spread[i, j] * kernel[j]
+        for axis in range(4):
+            unit = math.exp(2 * pose[LOG_SIZE]) if axis <= Y else 1.0
+            kalman.correct(state, axis, pose[axis], noise[axis] * doubt * unit)
+    return grip

@@ -1,0 +1,151 @@
+"""One face over time.
+
+A track is tentative until the detector has agreed often enough, and confirmed from then on. It is
+visible while the detector or the expert holds it, and ends when it has been unseen for too long.
+"""
+
+import math
+
+import numpy as np
+
+from edge.arrays import Array, Image
+from edge.detect.faces import Face
+from edge.geometry import Box
+from edge.track import expert, kalman
+from edge.track.expert import LOG_SIZE, MIN_GRIP
+
+# The detector's error and a newcomer's likely rates, by axis; x and y are in face sizes.
+DETECTION_SD = np.array([0.02, 0.02, 0.03, 0.06])
+FIRST_RATE_SD = np.array([3.0, 3.0, 0.3, 0.5])
+# Every box has one shape, so that it does not close in on the visible half of a hidden face.
+WIDTH_IN_SIZES = 0.9
+MAX_ROLL = 1.0
+# The expert alone vouches for a face for as long again as the detector has, within these limits.
+MIN_HOLD_S, MAX_HOLD_S = 0.4, 3.0
+LONE_GRIP = 0.7  # the grip that it needs once the detector has looked in vain
+FRESH_GRIP = 0.93  # an expert that grips this well needs no new training
+GAP_S = 0.2  # after so long unseen, the face that is found may be somebody else's
+MOVED_SIZES, MOVED_CORRELATION = 0.05, 0.05
+
+
+class Track:
+    def __init__(self, id: int, face: Face, grey: Image, now_s: float) -> None:
+        self.id = id
+        self.hits = 0
+        self.confirmed = False
+        self.moved = False  # a poster's face never does
+        self.visible = True
+        self.grip = 1.0
+        self.face: Face | None = face  # only on the frames where the detector saw it
+        self.seen_s = self.detected_s = self.sought_s = now_s
+        self.doubted_s = -math.inf  # when it may last have passed to somebody else's face
+        self.untrained, self.trained_s = True, -math.inf
+        self._now_s = now_s
+        self._expert: expert.Expert | None = None
+        self._restart(_pose_of(face))
+        self.seen_box = self.box
+        self._anchor = self._pose.copy()
+        self._anchor_patch = expert.patch_at(grey, self._anchor)
+
+    @property
+    def roll(self) -> float:
+        return min(max(float(self._pose[expert.ROLL]), -MAX_ROLL), MAX_ROLL)
+
+    @property
+    def present(self) -> bool:
+        """Is it somebody, of whom events should tell?"""
+        return self.confirmed and self.moved
+
+    @property
+    def gripped(self) -> bool:
+        return self.grip >= MIN_GRIP
+
+    @property
+    def established(self) -> bool:
+        """Has the expert held it, without a break, from one sure detection to a later one?"""
+        return self.gripped and self._vouched_s > self._found_s
+
+    def follow(self, grey: Image, now_s: float) -> None:
+        """Move on to a new frame, without the detector."""
+        expert.coast(self._state, now_s - self._now_s)
+        self._now_s, self.face = now_s, None
+        hold_s = min(MIN_HOLD_S + self._vouched_s - self._found_s, MAX_HOLD_S)
+        if now_s - self.detected_s > hold_s and self.sought_s > self.detected_s:
+            self._expert = None
+        self.grip = expert.step(grey, self._state, *self._expert) if self._expert else 0.0
+        self._place()
+
+    def miss(self) -> None:
+        """The detector looked for this track's face in the current frame, in vain."""
+        self.sought_s = self._now_s
+
+    def detect(self, face: Face, grey: Image, *, weak: bool) -> None:
+        """The detector saw it. A weak detection shows that it is there, but not exactly where."""
+        pose = _pose_of(face)
+        shift = abs(face.box.centre - self.box.centre) / math.exp(pose[LOG_SIZE])
+        if self._now_s - self.seen_s > GAP_S or shift > 0.5:
+            self.doubted_s = self._now_s
+        self.untrained |= self.grip < FRESH_GRIP or shift > 0.08
+        if not self.gripped or (shift > 0.3 and not weak):
+            self._restart(pose)
+        elif not weak:
+            for axis, sd in enumerate(DETECTION_SD * _units(pose)):
+                kalman.correct(self._state, axis, pose[axis], sd * sd)
+            self._vouched_s = self._now_s
+            self._place()
+        self.face, self.grip = face, 1.0
+        self.detected_s = self.sought_s = self._now_s
+        self.moved = self.moved or self._has_moved(grey)
+
+    def settle(self) -> None:
+        """Decide, with all of this frame's evidence in, whether the face is in view."""
+        self.visible = self.grip >= (LONE_GRIP if self.sought_s > self.detected_s else MIN_GRIP)
+        if self.visible:
+            self.seen_s, self.seen_box = self._now_s, self.box
+
+    def release(self) -> None:
+        """Another track has the better claim to this face."""
+        self._expert, self.grip, self.face = None, 0.0, None
+
+    def train(self, grey: Image) -> None:
+        self._expert = expert.train(grey, self._pose)
+        self.untrained, self.trained_s = False, self._now_s
+
+    def _restart(self, pose: Array) -> None:
+        self._state = kalman.start(pose, DETECTION_SD * _units(pose), FIRST_RATE_SD * _units(pose))
+        self._pose = self._state[:, kalman.VALUE]
+        self._found_s = self._vouched_s = self._now_s
+        self.untrained = True
+        self._place()
+
+    def _place(self) -> None:
+        x, y, log_size, _ = self._pose.tolist()
+        size = math.exp(log_size)
+        self.box = Box.around(complex(x, y), size * WIDTH_IN_SIZES, size / WIDTH_IN_SIZES)
+
+    def _has_moved(self, grey: Image) -> bool:
+        """Does the face, as first seen, now fit better here than where it was?
+
+        Boxes jitter when light changes or something passes in front, but that cannot make it so.
+        """
+        change = self._pose - self._anchor
+        shift = math.hypot(change[0], change[1]) / self.box.size + abs(change[LOG_SIZE]) / 2
+        if shift < MOVED_SIZES:
+            return False
+        here, there = (
+            float(expert.patch_at(grey, pose) @ self._anchor_patch)
+            for pose in (self._pose, self._anchor)
+        )
+        return here > max(there + MOVED_CORRELATION, 0.5) or (shift > 0.5 and there < 0.5)
+
+
+def _pose_of(face: Face) -> Array:
+    centre = face.box.centre
+    size = max(face.box.w / WIDTH_IN_SIZES, face.box.h * WIDTH_IN_SIZES)
+    roll = min(max(face.roll, -MAX_ROLL), MAX_ROLL)
+    return np.array([centre.real, centre.imag, math.log(size), roll])
+
+
+def _units(pose: Array) -> Array:
+    size = math.exp(pose[LOG_SIZE])
+    return np.array([size, size, 1, 1])

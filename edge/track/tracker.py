@@ -1,0 +1,99 @@
+"""The tracks of one camera: following, assignment of detections, birth and death."""
+
+import math
+from itertools import combinations, count
+
+from edge.capture.frame import Frame
+from edge.detect.faces import Face
+from edge.nets.cards import DetectorCard
+from edge.track.track import Track
+
+CONFIRM_HITS = 3
+TENTATIVE_S = 0.4  # a tentative track ends after this long without the detector's agreement
+MAX_TRACKS = 64
+TRAININGS_A_FRAME = 4
+# How far from its track a face may be found, in face sizes, and how that grows while it is unseen.
+REACH_SIZES, REACH_SIZES_A_SECOND, MAX_REACH_SIZES = 1.0, 12.0, 4.0
+MAX_SIZE_RATIO = 1.8
+TOUCHING_COVER, MERGED_COVER = 0.25, 0.65
+
+
+class Tracker:
+    def __init__(self, scores: DetectorCard, left_after_s: float) -> None:
+        self.tracks: list[Track] = []
+        self._scores, self._left_after_s = scores, left_after_s
+        self._ids = count(1)
+
+    def follow(self, frame: Frame) -> list[Track]:
+        """Carry the tracks into a new frame, and return those that have ended."""
+        for track in self.tracks:
+            track.follow(frame.grey, frame.time_s)
+        ended = [track for track in self.tracks if self._expired(track, frame.time_s)]
+        self.tracks = [track for track in self.tracks if track not in ended]
+        return ended
+
+    def update(self, frame: Frame, faces: list[Face], sought: list[Track]) -> None:
+        """Take the detector's faces; `sought` are the tracks that it was asked about."""
+        for track in sought:
+            track.miss()  # unless a face is assigned to it below
+        for face in self._assign(frame, faces):
+            if face.score >= self._scores.start_score and len(self.tracks) < MAX_TRACKS:
+                self.tracks.append(Track(next(self._ids), face, frame.grey, frame.time_s))
+        for track in self.tracks:
+            if track.face and not track.confirmed:
+                track.hits += track.face.score >= self._scores.start_score
+                sure = track.face.score >= self._scores.sure_score
+                track.confirmed = sure or track.hits >= CONFIRM_HITS
+        self._separate(frame.time_s)
+        for track in self.tracks:
+            track.settle()
+        # Only a face that the detector has just seen is learnt, and only a few in one frame.
+        waiting = [track for track in self.tracks if track.face and track.untrained]
+        for track in sorted(waiting, key=lambda track: track.trained_s)[:TRAININGS_A_FRAME]:
+            track.train(frame.grey)
+
+    def end_all(self) -> list[Track]:
+        ended, self.tracks = self.tracks, []
+        return ended
+
+    def _expired(self, track: Track, now_s: float) -> bool:
+        if track.confirmed:
+            return not track.visible and now_s - track.seen_s >= self._left_after_s
+        return track.sought_s - track.detected_s > TENTATIVE_S
+
+    def _assign(self, frame: Frame, faces: list[Face]) -> list[Face]:
+        """Pair faces with tracks, the closest first, and return the faces left over."""
+        costs = sorted(
+            (cost, f, t)
+            for f, face in enumerate(faces)
+            for t, track in enumerate(self.tracks)
+            if (cost := _cost(track, face, frame.time_s)) < math.inf
+        )
+        free = dict(enumerate(faces))
+        for _, f, t in costs:
+            if f in free and self.tracks[t].face is None:
+                face = free.pop(f)
+                self.tracks[t].detect(face, frame.grey, weak=face.score < self._scores.start_score)
+        return list(free.values())
+
+    def _separate(self, now_s: float) -> None:
+        """Faces that touch may swap tracks, and two tracks never share one face."""
+        for a, b in combinations([track for track in self.tracks if track.gripped], 2):
+            cover = a.box.cover(b.box)
+            if cover > TOUCHING_COVER and a.confirmed and b.confirmed:
+                a.doubted_s = b.doubted_s = now_s
+            if cover > MERGED_COVER:
+                min(a, b, key=lambda track: (track.detected_s, track.grip)).release()
+
+
+def _cost(track: Track, face: Face, now_s: float) -> float:
+    box = track.box
+    distance = abs(face.box.centre - box.centre) / max(box.size, face.box.size)
+    growth = abs(math.log(face.box.size / box.size))
+    unseen_s = now_s - track.seen_s
+    reach = min(REACH_SIZES + REACH_SIZES_A_SECOND * unseen_s, MAX_REACH_SIZES)
+    if track.gripped:
+        reach /= 2
+    if distance > reach or (growth > math.log(MAX_SIZE_RATIO) and distance > 0.4):
+        return math.inf
+    return distance + growth + min(unseen_s, 0.3) + 0.3 * (not track.confirmed)
