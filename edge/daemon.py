@@ -1,0 +1,109 @@
+"""`edgeid run`: read a frame, step, publish."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from edge.capture import Source, open_source
+from edge.capture.live import LiveSource
+from edge.config import Config
+from edge.detect.faces import FaceDetector
+from edge.errors import InputError
+from edge.nets.cards import choose_pack
+from edge.pipeline import Pipeline
+from edge.publish.annotated import AnnotatedVideo
+from edge.publish.mqtt import PORTS, MqttOutput
+from edge.publish.output import Output
+from edge.publish.text import TextOutput, event_lines, track_rows
+from edge.recognize.embedder import Embedder
+from edge.recognize.gallery import Gallery
+from edge.recognize.memory import Memory
+from edge.recognize.recognizer import Recognizer
+from edge.recognize.remembered import load_vectors
+from edge.recognize.watcher import GalleryWatcher
+from edge.urls import Url
+
+log = logging.getLogger(__name__)
+
+STALLED_S = 1.5  # with no frame for this long, and for `left_after_s`, the tracks end
+
+
+def run(config: Config, stop: threading.Event) -> None:
+    """Until the source ends or `stop` is set."""
+    url = Url.parse(config.mqtt, "mqtt", tuple(PORTS)) if config.mqtt else None
+    with ExitStack() as stack:
+        source = open_source(
+            config.source, config.analysis_px, config.capture_px, realtime=config.realtime
+        )
+        stack.callback(source.close)
+        live = isinstance(source, LiveSource)
+        pipeline, watcher = _assemble(config, live)
+        if watcher:
+            stack.callback(watcher.close)
+        outputs = [stack.enter_context(closing(each)) for each in _files(config, source, live)]
+        broker = stack.enter_context(closing(MqttOutput(url, config.node))) if url else None
+        _loop(source, pipeline, watcher, [broker, *outputs] if broker else outputs, config, stop)
+        if broker and not live and not stop.is_set():
+            broker.flush()
+
+
+def _loop(
+    source: Source,
+    pipeline: Pipeline,
+    watcher: GalleryWatcher | None,
+    outputs: list[Output],
+    config: Config,
+    stop: threading.Event,
+) -> None:
+    framed_at = time.monotonic()
+    try:
+        for frame in source:
+            if stop.is_set():
+                break
+            if watcher and (memory := watcher.news()):
+                pipeline.remember(memory)
+            if frame:
+                result, framed_at = pipeline.step(frame), time.monotonic()
+            elif time.monotonic() - framed_at > max(config.left_after_s, STALLED_S):
+                result = pipeline.interrupt("camera_lost")
+            else:
+                continue
+            for output in outputs:
+                output.write(frame, result)
+    finally:
+        result = pipeline.interrupt("stopped" if stop.is_set() else "ended")
+        for output in outputs:
+            output.write(None, result)
+
+
+def _assemble(config: Config, live: bool) -> tuple[Pipeline, GalleryWatcher | None]:
+    pack = choose_pack(config.models, config.state_path)
+    recognizer = watcher = None
+    if config.recognition:
+        gallery, embedder = Gallery(config.state_path), Embedder(pack)
+        revision = gallery.revision()
+        memory = Memory(load_vectors(gallery, embedder, cache=live), embedder.card)
+        recognizer = Recognizer(embedder, pack.detector, memory)
+        if live:
+            watcher = GalleryWatcher(gallery, pack, revision)
+            log.info("%d enrolled; models %s", len(memory.people), pack.embedder.name)
+    return Pipeline(config, FaceDetector(pack), recognizer), watcher
+
+
+def _files(config: Config, source: Source, live: bool) -> Iterator[Output]:
+    from_file = "://" not in config.source and Path(config.source).is_file()
+    events = config.events or ("-" if from_file else None)
+    taken = {Path(config.source).resolve(), Gallery(config.state_path).path.resolve()}
+    for target in filter(None, (events, config.face_tracks, config.annotated)):
+        if (path := Path(target).resolve()) in taken and not path.is_char_device():
+            raise InputError(f"{target}: this is already the source, the gallery or another output")
+        taken.add(path)
+    if events:
+        yield TextOutput(events, event_lines, live=live, append=not from_file)
+    if config.face_tracks:
+        yield TextOutput(config.face_tracks, track_rows, live=live)
+    if config.annotated:
+        yield AnnotatedVideo(Path(config.annotated), source.fps, live=live)

@@ -1,0 +1,1 @@
+"""Turning a person's photos and clips into views in the gallery."""

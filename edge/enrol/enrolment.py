@@ -1,0 +1,131 @@
+"""Enrolment: find each person's views, and add everybody's or nobody's."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Array, Image
+from edge.detect.faces import FaceDetector, distinct
+from edge.enrol.pictures import read_pictures
+from edge.enrol.subject import Candidate, Shot, choose
+from edge.errors import InputError
+from edge.geometry import Warp, fitted, resized
+from edge.nets.cards import Pack
+from edge.recognize.chips import MIN_CHIP_SPAN_PX, View
+from edge.recognize.embedder import Embedder, unit
+from edge.recognize.gallery import Gallery, Person, StoredView
+from edge.recognize.remembered import load_vectors, stored
+
+MAX_VIEWS_A_PERSON = 200
+MAX_FILES_A_PERSON = 1000
+MAX_FACES_A_PICTURE = 30
+SCAN_SIZES_PX = ((256, 256), (640, 640))
+MAX_TURN = 1.5
+REPEAT_COSINE = 0.995
+
+USED, REPEAT = "used", "already enrolled"
+
+
+@dataclass
+class Report:
+    person: Person
+    outcomes: dict[Path, Counter[str]] = field(default_factory=dict)  # pictures, by what befell
+    views: list[StoredView] = field(default_factory=list)
+    resembles: list[Person] = field(default_factory=list)
+
+    @property
+    def usable(self) -> bool:
+        return any(counts[USED] or counts[REPEAT] for counts in self.outcomes.values())
+
+
+class Enrolment:
+    def __init__(self, gallery: Gallery, pack: Pack) -> None:
+        self._gallery = gallery
+        self._detector, self._embed = FaceDetector(pack), Embedder(pack)
+
+    def enrol(
+        self, files: Mapping[Person, list[Path]], advance: Callable[[], object] = lambda: None
+    ) -> list[Report]:
+        """`advance` is called after each file."""
+        for person, paths in files.items():
+            if len(paths) > MAX_FILES_A_PERSON:
+                raise InputError(f"{person.name}: over {MAX_FILES_A_PERSON} files; a few will do")
+        remembered = load_vectors(self._gallery, self._embed, cache=False)
+        known = {person: list(vectors[:, 0]) for person, vectors in remembered.items()}
+        reports = [
+            self._examine(person, paths, known.setdefault(person, []), advance)
+            for person, paths in files.items()
+        ]
+        if failed := [report for report in reports if not report.usable]:
+            raise InputError(_explain(failed))
+        self._gallery.add({report.person: report.views for report in reports}, self._embed.key)
+        means = unit(np.array([np.mean(vectors, 0) for vectors in known.values()]))
+        people = list(known)
+        for report in reports:
+            likeness = means @ means[people.index(report.person)]
+            alike = np.flatnonzero(likeness >= self._embed.card.same_person_cosine + 0.1)
+            report.resembles = [people[i] for i in alike if people[i] != report.person]
+        return reports
+
+    def _examine(
+        self, person: Person, paths: list[Path], known: list[Array], advance: Callable[[], object]
+    ) -> Report:
+        """Adds the embeddings of the views that it takes to `known`."""
+        report, shots = Report(person), []
+        for path in paths:
+            outcomes = report.outcomes[path] = Counter()
+            try:
+                for image in read_pictures(path):
+                    if faces := list(self._candidates(image)):
+                        shots.append(Shot(path, faces))
+                    else:
+                        outcomes["no face found"] += 1
+            except InputError as error:
+                outcomes[str(error).removeprefix(f"{path}: ")] += 1
+            advance()
+        choices = choose(shots, known, self._embed.card.same_person_cosine) if shots else []
+        for shot, choice in zip(shots, choices, strict=True):
+            outcome = choice if isinstance(choice, str) else _judge(choice, known)
+            report.outcomes[shot.file][outcome] += 1
+            if outcome == USED and isinstance(choice, Candidate):
+                known.append(choice.vector)
+                report.views.append(stored(choice.view, self._embed))
+        return report
+
+    def _candidates(self, image: Image) -> Iterator[Candidate]:
+        height, width = image.shape[:2]
+        start_score = self._detector.card.start_score
+        found = [
+            face.warped(Warp(width / size[0], 0))
+            for size in sorted({fitted(width, height, limit) for limit in SCAN_SIZES_PX})
+            for face in self._detector.scan(resized(image, size), start_score)
+        ]
+        looks = (self._detector.inspect(image, face.box, face.roll) for face in distinct(found))
+        faces = distinct([face for face in looks if face and face.score >= start_score])
+        for face in sorted(faces, key=lambda face: -face.box.size)[:MAX_FACES_A_PICTURE]:
+            view = View(image, face.points).cropped()
+            yield Candidate(face.box.scaled(1 / width, 1 / height), view, self._embed(view))
+
+
+def _judge(face: Candidate, known: list[Array]) -> str:
+    if face.view.chip_span_px < MIN_CHIP_SPAN_PX:
+        return "the face is too small"
+    if abs(face.view.turn) > MAX_TURN:
+        return "the face is turned too far"
+    if known and (np.array(known) @ face.vector).max() >= REPEAT_COSINE:
+        return REPEAT
+    if len(known) >= MAX_VIEWS_A_PERSON:
+        return f"this person has the most views allowed, {MAX_VIEWS_A_PERSON}"
+    return USED
+
+
+def _explain(failed: list[Report]) -> str:
+    def why(report: Report) -> str:
+        files = [f"{path}: {', '.join(counts)}" for path, counts in report.outcomes.items()]
+        more = [f"and {len(files) - 3} more files"] if len(files) > 3 else []
+        return f"{report.person.name} ({'; '.join(files[:3] + more) or 'no files'})"
+
+    return f"no usable view of {', '.join(map(why, failed))}; nothing was enrolled"

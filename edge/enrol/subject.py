@@ -1,0 +1,100 @@
+"""Which face, of those in a person's pictures, is theirs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Array
+from edge.geometry import Box
+from edge.recognize.chips import View
+
+# Plainly the subject: this much larger than any other face, or alone in the middle.
+LARGER_RATIO = 1.6
+MIDDLE, ASIDE = 0.13, 0.27  # distances from the middle, in picture sizes
+LEAD = 0.15  # in cosine, of the matching face over the next in its picture
+# A face is somebody else's under this share of the same-person cosine to the agreed face.
+OTHER_PERSON_SHARE = 0.4
+
+AMBIGUOUS = "several faces, and none is plainly this person"
+UNLIKE = "the face is unlike this person's other pictures"
+
+
+@dataclass(eq=False)
+class Candidate:
+    box: Box  # in fractions of the picture
+    view: View
+    vector: Array
+
+
+@dataclass(eq=False)
+class Shot:
+    """One photo, or one frame of a clip."""
+
+    file: Path
+    faces: list[Candidate]
+
+
+def choose(shots: list[Shot], known: list[Array], same_cosine: float) -> list[Candidate | str]:
+    """For each shot, the person's face or the reason for taking none.
+
+    `known` holds the embeddings of the views that the person already has.
+    """
+    plain = [_plain_subject(shot) for shot in shots]
+    alone = [shot.faces[0].vector for shot in shots if len(shot.faces) == 1]
+    anchors = (
+        known + alone or [face.vector for face in plain if face] or _recurring(shots, same_cosine)
+    )
+    if not anchors:
+        return [AMBIGUOUS] * len(shots)
+    # The largest group of anchors that agree is the person; it must be most of them to overrule.
+    alike = np.array(anchors) @ np.array(anchors).T >= same_cosine
+    agreeing = alike[alike.sum(1).argmax()]
+    agreed = agreeing.sum() >= 2 and agreeing.mean() > 0.5
+    references = np.array(anchors)[agreeing] if agreed else np.array(anchors)
+    references = np.array([*known, *references])
+
+    def pick(shot: Shot, subject: Candidate | None) -> Candidate | str:
+        likeness = {face: float((references @ face.vector).max()) for face in shot.faces}
+        best, *others = sorted(shot.faces, key=lambda face: -likeness[face])
+        if likeness[best] >= same_cosine and all(
+            likeness[best] - likeness[f] >= LEAD for f in others
+        ):
+            return best
+        if subject is None:
+            return AMBIGUOUS
+        return UNLIKE if likeness[subject] < OTHER_PERSON_SHARE * same_cosine else subject
+
+    return [pick(shot, subject) for shot, subject in zip(shots, plain, strict=True)]
+
+
+def _plain_subject(shot: Shot) -> Candidate | None:
+    def off_centre(face: Candidate) -> float:
+        return abs(face.box.centre - (0.5 + 0.5j))
+
+    for face in shot.faces:
+        if all(
+            face.box.size >= LARGER_RATIO * other.box.size
+            or (
+                off_centre(face) < MIDDLE
+                and off_centre(other) > ASIDE
+                and face.box.size > 0.85 * other.box.size
+            )
+            for other in shot.faces
+            if other is not face
+        ):
+            return face
+    return None
+
+
+def _recurring(shots: list[Shot], same_cosine: float) -> list[Array]:
+    """In group pictures only: the one face that is in more of them than any other."""
+    faces = [face for shot in shots for face in shot.faces]
+    vectors = np.array([face.vector for face in faces])
+    starts = np.cumsum([0] + [len(shot.faces) for shot in shots[:-1]])
+    likeness = vectors @ vectors.T
+    appearances = (np.maximum.reduceat(likeness, starts, axis=1) >= same_cosine).sum(1)
+    best = int(appearances.argmax())
+    same = likeness[best] >= same_cosine
+    clear = appearances[best] >= 2 * appearances[~same].max(initial=1)
+    return list(vectors[same]) if clear else []

@@ -1,0 +1,44 @@
+"""What the daemon says: events, and who is present."""
+
+from datetime import datetime, timezone
+from typing import Literal
+
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+
+SCHEMA = 1
+
+EventType = Literal["appeared", "identified", "unknown", "retracted", "left"]
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    id: str
+    type: EventType
+    node: str
+    time: str
+    frame: int
+    track: int
+    name: str | None
+    person: str | None
+    confidence: float | None
+    box: tuple[float, ...]
+    since: str | UnsetType = UNSET
+    duration_s: float | UnsetType = UNSET
+    reason: str | UnsetType = UNSET
+
+
+class Presence(Struct, frozen=True):
+    count: int = 0
+    names: tuple[str, ...] = ()
+    unknown: int = 0
+
+
+def encode(message: Event | Presence) -> bytes:
+    """One line of JSON, in UTF-8."""
+    return msgspec.json.format(msgspec.json.encode(message), indent=0)
+
+
+def timestamp(unix_s: float) -> str:
+    moment = datetime.fromtimestamp(unix_s, timezone.utc)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

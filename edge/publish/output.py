@@ -1,0 +1,77 @@
+"""What every output does, and the queue that keeps a slow one from stalling a camera."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Generic, Protocol, TypeVar
+
+import av
+
+from edge.capture.frame import Frame
+from edge.errors import EdgeError
+from edge.pipeline import Result
+
+log = logging.getLogger(__name__)
+
+CLOSE_TIMEOUT_S = 3.0
+Item = TypeVar("Item")
+
+
+class Output(Protocol):
+    def write(self, frame: Frame | None, result: Result) -> None:
+        """A result has no frame when it tells that the frames have stopped."""
+
+    def close(self) -> None: ...
+
+
+class Writer(Generic[Item]):
+    """Passes items to `write`: at once and without loss, or, given a backlog, on its own thread.
+
+    On a thread, what finds the backlog full or fails is dropped, and each kind of fault is logged
+    once.
+    """
+
+    def __init__(self, label: str, write: Callable[[Item], object], backlog: int | None) -> None:
+        self._label, self._write, self._backlog = label, write, backlog
+        self._queue: queue.SimpleQueue[Item | None] = queue.SimpleQueue()
+        self._faults: set[str] = set()
+        self._thread = threading.Thread(target=self._drain, name=label, daemon=True)
+        if backlog:
+            self._thread.start()
+
+    def put(self, item: Item) -> None:
+        if not self._backlog:
+            self._checked(partial(self._write, item))
+        elif self._queue.qsize() < self._backlog:
+            self._queue.put(item)
+        else:
+            self._report(f"{self._label}: too slow, so some of it is dropped")
+
+    def close(self, finish: Callable[[], object]) -> None:
+        if self._backlog:
+            self._queue.put(None)
+            self._thread.join(CLOSE_TIMEOUT_S)
+            if self._thread.is_alive():
+                self._report(f"{self._label}: stalled, so its end is missing")
+                return
+        self._checked(finish)
+
+    def _drain(self) -> None:
+        while (item := self._queue.get()) is not None:
+            try:
+                self._checked(partial(self._write, item))
+            except EdgeError as error:
+                self._report(str(error))
+
+    def _checked(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except (OSError, av.FFmpegError) as error:
+            raise EdgeError(f"{self._label}: cannot write: {error.strerror}") from error
+
+    def _report(self, fault: str) -> None:
+        if fault not in self._faults:
+            self._faults.add(fault)
+            log.error("%s", fault)

@@ -1,0 +1,164 @@
+"""The people who are enrolled: pictures of their faces, and embeddings cached beside them."""
+
+import hashlib
+import re
+import sqlite3
+import time
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.errors import EdgeError, InputError
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"EdID", "big")
+MAX_NAME_LENGTH = 100
+BUSY_TIMEOUT_S = 10
+
+_SCHEMA = (
+    "CREATE TABLE people (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, enrolled REAL NOT NULL)",
+    """CREATE TABLE views (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        png BLOB NOT NULL,
+        points BLOB NOT NULL)""",
+    "CREATE INDEX views_by_person ON views (person)",
+    """CREATE TABLE embeddings (
+        view INTEGER NOT NULL REFERENCES views ON DELETE CASCADE,
+        embedder TEXT NOT NULL,
+        vectors BLOB NOT NULL,
+        PRIMARY KEY (view, embedder))""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class Person(NamedTuple):
+    id: str
+    name: str
+
+    @classmethod
+    def named(cls, text: str) -> "Person":
+        """The id is safe in a topic, and the same wherever and whenever the name is enrolled."""
+        name = unicodedata.normalize("NFC", text).strip()
+        unprintable = any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in name)
+        if unprintable or not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise InputError(
+                f"{text[:40]!r}: a name is one line of 1 to {MAX_NAME_LENGTH} printable characters"
+            )
+        latin = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+        slug = "-".join(re.findall("[a-z0-9]+", latin))[:32].rstrip("-") or "person"
+        return cls(f"{slug}-{hashlib.sha256(name.encode()).hexdigest()[:8]}", name)
+
+
+class Enrolled(NamedTuple):
+    person: Person
+    views: int
+    since: float  # Unix time
+
+
+class StoredView(NamedTuple):
+    png: bytes
+    points: bytes
+    vectors: bytes | None  # by the embedder that was asked about, if they are cached
+    id: int = 0
+
+
+class Gallery:
+    """Each method is one transaction. Reading never creates or changes the file."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self.path = state_dir / "gallery.sqlite3"
+
+    def revision(self) -> tuple[int, ...]:
+        """Differs once any process has added or erased a view: their ids are never used again."""
+        with self._open() as db:
+            return tuple(db.execute("SELECT count(*), total(id) FROM views").fetchone())
+
+    def people(self) -> list[Enrolled]:
+        with self._open() as db:
+            rows = db.execute(
+                """SELECT people.id, name, count(*), enrolled
+                FROM people JOIN views ON person = people.id GROUP BY people.id ORDER BY name"""
+            )
+            return [Enrolled(Person(id, name), views, since) for id, name, views, since in rows]
+
+    def views(self, embedder: str) -> dict[Person, list[StoredView]]:
+        """Everybody's views. A picture is only read where this embedder's vectors are missing."""
+        found: dict[Person, list[StoredView]] = {}
+        with self._open() as db:
+            for id, name, *view in db.execute(
+                """SELECT person, name, CASE WHEN vectors IS NULL THEN png ELSE x'' END,
+                    points, vectors, views.id
+                FROM views JOIN people ON person = people.id
+                LEFT JOIN embeddings ON view = views.id AND embedder = ?
+                ORDER BY name, views.id""",
+                (embedder,),
+            ):
+                found.setdefault(Person(id, name), []).append(StoredView(*view))
+        return found
+
+    def add(self, views: Mapping[Person, Sequence[StoredView]], embedder: str) -> None:
+        with self._open(write=True) as db:
+            for person, pictures in views.items():
+                db.execute("INSERT OR IGNORE INTO people VALUES (?, ?, ?)", (*person, time.time()))
+                for view in pictures:
+                    row = (person.id, view.png, view.points)
+                    id = db.execute("INSERT INTO views VALUES (NULL, ?, ?, ?)", row).lastrowid
+                    cached = (id, embedder, view.vectors)
+                    db.execute("INSERT INTO embeddings VALUES (?, ?, ?)", cached)
+
+    def cache(self, vectors: Mapping[int, bytes], embedder: str) -> None:
+        """Keep embeddings by view id, for those of the views that still exist."""
+        with self._open(write=True) as db:
+            db.executemany(
+                "INSERT OR REPLACE INTO embeddings SELECT id, ?, ? FROM views WHERE id = ?",
+                [(embedder, data, id) for id, data in vectors.items()],
+            )
+
+    def forget(self, name: str) -> Person:
+        """Erase the person with this name or id."""
+        wanted = Person.named(name).name
+        people = [entry.person for entry in self.people()]
+        matches = [p for p in people if p.name == wanted] or [p for p in people if p.id == wanted]
+        if not matches:
+            raise InputError(f"nobody called {wanted} is enrolled; `edgeid people` lists who is")
+        with self._open(write=True) as db:
+            db.execute("DELETE FROM people WHERE id = ?", (matches[0].id,))
+        return matches[0]
+
+    @contextmanager
+    def _open(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            if write and not self.path.exists():
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.path.touch(mode=0o600)
+            blank = not write and not (self.path.exists() and self.path.stat().st_size)
+            with closing(sqlite3.connect(":memory:" if blank else self.path, BUSY_TIMEOUT_S)) as db:
+                db.execute("PRAGMA foreign_keys = ON")
+                db.execute("PRAGMA secure_delete = ON")  # a forgotten face is overwritten
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                self._prepare(db)
+                yield db
+                if write:
+                    db.commit()
+        except (sqlite3.Error, OSError) as error:
+            raise EdgeError(f"{self.path}: cannot use the gallery: {error}") from error
+
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        application, version, tables = db.execute(
+            """SELECT *, (SELECT count(*) FROM sqlite_master)
+            FROM pragma_application_id, pragma_user_version"""
+        ).fetchone()
+        if not tables:
+            for statement in _SCHEMA:
+                db.execute(statement)
+        elif application != APPLICATION_ID:
+            raise EdgeError(f"{self.path}: this database is not a gallery")
+        elif version != FORMAT_VERSION:
+            raise EdgeError(
+                f"{self.path}: the gallery has format {version}, and this EdgeID reads "
+                f"{FORMAT_VERSION}; upgrade EdgeID"
+            )

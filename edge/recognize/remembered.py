@@ -1,0 +1,40 @@
+"""Views on their way into and out of the gallery."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.errors import EdgeError
+from edge.recognize.chips import View
+from edge.recognize.embedder import VARIANTS, Embedder
+from edge.recognize.gallery import Gallery, Person, StoredView
+
+
+def stored(view: View, embedder: Embedder) -> StoredView:
+    png = cv2.imencode(".png", view.image)[1].tobytes()
+    return StoredView(png, view.points.astype("<c8").tobytes(), _packed(view, embedder))
+
+
+def load_vectors(gallery: Gallery, embedder: Embedder, *, cache: bool) -> dict[Person, Array]:
+    """Each person's embeddings, by view and variant. Missing ones are made from the pictures."""
+    fresh: dict[int, bytes] = {}
+
+    def vectors(view: StoredView) -> Array:
+        data = view.vectors
+        if data is None:
+            image = cv2.imdecode(np.frombuffer(view.png, "u1"), cv2.IMREAD_COLOR)
+            if image is None:
+                raise EdgeError(f"{gallery.path}: the picture of view {view.id} is damaged")
+            points = np.frombuffer(view.points, "<c8").astype(complex)
+            data = fresh[view.id] = _packed(View(image, points), embedder)
+        return np.frombuffer(data, "<f4").reshape(VARIANTS, -1)
+
+    people = gallery.views(embedder.key)
+    found = {person: np.stack([vectors(view) for view in people[person]]) for person in people}
+    if cache and fresh:
+        gallery.cache(fresh, embedder.key)
+    return found
+
+
+def _packed(view: View, embedder: Embedder) -> bytes:
+    return embedder.variants(view).astype("<f4").tobytes()
