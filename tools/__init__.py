@@ -1,0 +1,1 @@
+"""Training, export and evaluation. The daemon imports nothing from here."""

@@ -1,0 +1,1 @@
+"""Accuracy and speed on the evaluation data, beside the baseline."""

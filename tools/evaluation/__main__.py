@@ -1,0 +1,94 @@
+"""Print the tables of docs/results.md. Run it on an otherwise idle machine."""
+
+import argparse
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from tools.evaluation.clips import FACE_CLIPS, score_boxes, time_frames
+from tools.evaluation.contenders import Baseline, Contender, EdgeId, pull_pretrained, run
+from tools.evaluation.reels import REEL_FPS, REELS, score_reel
+
+Rows = Iterator[list[str]]
+
+
+def naming(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    reels = [[score_reel(shared, each, reel) for reel in REELS] for each in contenders]
+    totals = [sum(tallies, Counter()) for tallies in reels]
+
+    def share(count: int, of: int) -> str:
+        return f"{count}/{of} ({count / of:.1%})"
+
+    yield ["Visits named", *(share(t["named"], t["known"]) for t in totals)]
+    yield ["Visits misnamed", *(share(t["misnamed"], t["known"]) for t in totals)]
+    yield ["Strangers named", *(share(t["strangers_named"], t["strangers"]) for t in totals)]
+    yield [
+        "Time to name",
+        *(f"{t['frames_to_name'] / t['named'] / REEL_FPS:.2f} s" for t in totals),
+    ]
+    for reel, tallies in zip(REELS, zip(*reels, strict=True), strict=True):
+        yield [
+            f"{reel}: named, strangers named",
+            *(
+                f"{t['named']}/{t['known']}, {t['strangers_named']}/{t['strangers']}"
+                for t in tallies
+            ),
+        ]
+    yield [
+        f"`appeared`, `left`, in {totals[0]['known'] + totals[0]['strangers']} visits",
+        *(f"{t['appeared']}, {t['left']}" if t["appeared"] else "no such events" for t in totals),
+    ]
+
+
+def boxes(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    clips = [[score_boxes(shared, each, clip) for each in contenders] for clip in FACE_CLIPS]
+    totals = [sum(tallies, Counter()) for tallies in zip(*clips, strict=True)]
+    for title, tallies in zip(("All nine", *FACE_CLIPS), (totals, *clips), strict=True):
+        cells = (f"{t['boxed']}, {t['false']}" for t in tallies)
+        yield [f"{title} ({tallies[0]['frames']} frames): boxed, false boxes", *cells]
+    cars = shared / "data/clips/cars-no-people.mp4"
+    yield ["Boxes in cars-no-people", *(str(len(run(each, cars).rows)) for each in contenders)]
+
+
+def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    data = shared / "data"
+    faces = [data / f"single/{clip}.mp4" for clip in FACE_CLIPS]
+    twenty, webcam = data / "identity/photos/enroll", data / "identity/webcam"
+    peaks = [0.0] * len(contenders)
+    for title, videos, people in (
+        ("Face clips, 20 enrolled", faces, twenty),
+        ("Face clips, nobody enrolled", faces, None),
+        ("webcam reel, 160x120, 6 enrolled", [webcam / "reel.mp4"], webcam / "enroll"),
+        ("room-visitors, 10 fps, 20 enrolled", [data / "clips/room-visitors.mp4"], twenty),
+    ):
+        times, memory = zip(*time_frames(contenders, videos, people, repeats), strict=True)
+        ratios = (f"{ms:.2f} ms ({times[0] / ms:.1f}x)" for ms in times[1:])
+        yield [title, f"{times[0]:.2f} ms", *ratios]
+        peaks = list(map(max, peaks, memory))
+    yield ["Peak resident memory", *(f"{mb:.0f} MB" for mb in peaks)]
+
+
+def main() -> None:
+    tables = {table.__name__: table for table in (naming, boxes, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")
+    parser.add_argument("--only", choices=tables, help="one table")
+    parser.add_argument("--repeats", type=int, default=3, help="of each timing")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        contenders: list[Contender] = [
+            Baseline(args.shared),
+            EdgeId("Pretrained pack", pull_pretrained(args.shared, scratch), scratch),
+            EdgeId("Bundled pack", "bundled", scratch),
+        ]
+        for name in [args.only] if args.only else tables:
+            print(f"\n| {name.title()} | {' | '.join(each.name for each in contenders)} |")
+            print("|---" * (len(contenders) + 1) + "|")
+            for row in tables[name](args.shared, contenders, args.repeats):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Training of the bundled models; docs/models.md gives the order of the steps."""

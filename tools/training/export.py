@@ -1,0 +1,71 @@
+"""Write a trained network into a pack as int8 TFLite, and its checksum into the pack's card."""
+
+import argparse
+import re
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from edge.arrays import Image
+from edge.nets.cards import BUNDLED, sha256
+from edge.nets.graph import Graph
+from edge.recognize.embedder import unit
+from tools.training import loop
+from tools.training.embedder import poor_chip
+from tools.training.networks import Conv, DetectorNet, EmbedderNet, as_input
+from tools.training.quantise import quantise
+from tools.training.scenes import SceneMaker
+
+CALIBRATION_SAMPLES, WHITENING_SAMPLES = 400, 12_000
+WHITENING_FLOOR = 1.0  # added to each variance, in mean variances
+
+
+def whiten(net: EmbedderNet, chips: list[Image]) -> None:
+    """Centre and lightly whiten the embeddings, so that no common trait makes strangers alike."""
+    batches = as_input(torch.from_numpy(np.array(chips))).split(500)
+    vectors = torch.cat([net(batch) for batch in batches]).numpy()
+    variances, axes = np.linalg.eigh(np.cov(unit(vectors).T))
+    gains = (variances + WHITENING_FLOOR * variances.mean()) ** -0.5
+    matrix = torch.from_numpy((axes * gains / gains.max() @ axes.T).astype("f4"))
+    assert net.head.bias is not None
+    net.head.matrix.copy_(matrix @ net.head.matrix)
+    net.head.bias.copy_(matrix @ (net.head.bias - torch.from_numpy(vectors.mean(0))))
+
+
+@torch.no_grad()
+def export(role: str, work: Path, *, int8: bool) -> bytes:
+    rng = np.random.default_rng(0)
+    net = DetectorNet() if role == "detector" else EmbedderNet()
+    loop.restore(net, work / f"{role}.pt")
+    if isinstance(net, DetectorNet):
+        scenes = SceneMaker(work)
+        samples = [scenes(rng)[0] for _ in range(CALIBRATION_SAMPLES)]
+    else:
+        faces = np.load(work / "faces.npy", mmap_mode="r")
+        chosen = rng.choice(int((work / "real_faces.txt").read_text()), WHITENING_SAMPLES)
+        samples = [poor_chip(faces[index], rng) for index in chosen]
+        whiten(net, samples)
+    next(part for part in net.modules() if isinstance(part, Conv)).matrix.div_(64)  # see as_input
+    graph = Graph(*samples[0].shape[:2])
+    outputs = net.write(graph, graph.add(graph.input, graph.constant(np.array([-128.0]))))
+    if int8:
+        return quantise(graph, outputs, samples[:CALIBRATION_SAMPLES])
+    return graph.serialize(outputs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("role", choices=("detector", "embedder"))
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--pack", type=Path, default=BUNDLED, help="a folder with the cards")
+    parser.add_argument("--float", action="store_true", help="float32, to compare with int8")
+    args = parser.parse_args()
+    model = export(args.role, args.work, int8=not args.float)
+    card = args.pack / f"face-{args.role}.toml"
+    card.with_suffix(".tflite").write_bytes(model)
+    card.write_text(re.sub(r'(?m)^sha256 = ".*"', f'sha256 = "{sha256(model)}"', card.read_text()))
+
+
+if __name__ == "__main__":
+    main()

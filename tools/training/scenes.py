@@ -1,0 +1,119 @@
+"""Small labelled scenes for the detector: crops of real ones, with heads and clutter pasted in."""
+
+import cmath
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from edge.arrays import Array, Image
+from edge.detect.faces import Face
+from edge.geometry import Box, Warp
+from tools.training.camera import degraded, log_uniform
+from tools.training.label import CLOSE_CROPS, PORTRAITS, SCENES, SURE, Labelled, load, mirrored
+
+SIDE = 96
+SMALLEST_FACE_PX, LARGEST_FACE_PX = 9, 80
+# How often each set lends a head. Those with turned heads and real surroundings count for more.
+HEAD_SHARES = {"utk": 0.14, "glint": 0.14, "aaf": 0.14, "celeba": 0.26, "mtfl": 0.32}
+_AXIS = np.linspace(-1, 1, 48)
+_OVAL = np.hypot(_AXIS, _AXIS[:, None])
+_SQUARE = np.maximum(abs(_AXIS), abs(_AXIS[:, None]))
+_MASKS = [
+    np.clip((1 - shape) / feather, 0, 1).astype("f4")
+    for shape, feather in ((_OVAL, 0.08), (_OVAL, 0.2), (_OVAL, 0.3), (_SQUARE, 0.06))
+]
+
+
+class SceneMaker:
+    def __init__(self, work: Path) -> None:
+        sets = {source: load(work, source) for source in (*CLOSE_CROPS, *PORTRAITS, *SCENES)}
+        self._heads = [[row for row in sets[source] if row.view] for source in HEAD_SHARES]
+        self._peopled = [
+            (row, face)
+            for source in SCENES
+            for row in sets[source]
+            for face in row.faces
+            if face.score >= SURE and face.box.size >= 14
+        ]
+        self._backdrops = [
+            row for source in ("voc", "coco", "voc", "negatives", "houses", "houses", "fddb")
+            for row in sets[source]
+        ]  # fmt: skip
+
+    def __call__(self, rng: Generator) -> tuple[Image, list[Face]]:
+        """A picture and its faces. A third are enlarged, as the detector's close looks are."""
+        side = SIDE if rng.random() < 0.67 else round(SIDE / log_uniform(rng, 1, 3.5))
+        largest = LARGEST_FACE_PX * side / SIDE
+        size = log_uniform(rng, SMALLEST_FACE_PX, largest)
+        if rng.random() < 0.4:
+            size = max(rng.uniform(0.3, 0.55) * side, SMALLEST_FACE_PX)
+        kind = rng.random()
+        if kind < 0.28:
+            row, face = self._peopled[rng.integers(len(self._peopled))]
+            size = size if kind > 0.02 else largest * rng.uniform(1.4, 2.5)
+            image, faces = _crop(row, face.box.centre, face.box.size / size, side, rng, 0.42)
+        else:
+            image, faces = self._backdrop(side, rng)
+            for _ in range(rng.integers(0, 3)):
+                self._clutter(image, faces, _anywhere(side, log_uniform(rng, 16, 110), rng), rng)
+            for _ in range(0 if kind > 0.76 else 1 + rng.integers(3) * (size < side / 4)):
+                self._paste_head(image, faces, size * rng.uniform(0.9, 1.1), rng)
+        for face in faces[:]:
+            if face.score >= SURE and face.box.size > 16 and rng.random() < 0.25:
+                aside = cmath.rect(face.box.size * rng.uniform(0.55, 0.9), rng.uniform(-1, 4.2))
+                cover = Box.around(face.box.centre + aside, *face.box.size * rng.uniform(1, 1.5, 2))
+                self._clutter(image, faces, cover, rng)
+        if rng.random() < 0.5:
+            image, faces = cv2.flip(image, 1), [mirrored(face, side) for face in faces]
+        image = cv2.resize(degraded(image, rng, max(1, size / 16)), (SIDE, SIDE))
+        return image, [face.warped(Warp(SIDE / side, 0)) for face in faces]
+
+    def _backdrop(self, side: int, rng: Generator) -> tuple[Image, list[Face]]:
+        row = self._backdrops[rng.integers(len(self._backdrops))]
+        height, width = row.image.shape[:2]
+        centre = complex(width * rng.uniform(0.1, 0.9), height * rng.uniform(0.1, 0.9))
+        return _crop(row, centre, log_uniform(rng, 0.5, 3.2) * SIDE / side, side, rng, 0)
+
+    def _clutter(self, image: Image, faces: list[Face], box: Box, rng: Generator) -> None:
+        """Paste a patch with no face in it, so that a pasted edge is no sign of a face."""
+        patch, inside = self._backdrop(len(image), rng)
+        if not any(face.box.shared_area(box) for face in inside):
+            _blend(image, faces, patch, box, rng)
+
+    def _paste_head(self, image: Image, faces: list[Face], size: float, rng: Generator) -> None:
+        pool = self._heads[rng.choice(len(self._heads), p=list(HEAD_SHARES.values()))]
+        row = pool[rng.integers(len(pool))]
+        main = max(row.faces, key=lambda face: face.box.size * (face.score >= SURE))
+        patch, inside = _crop(row, main.box.centre, main.box.size / size, len(image), rng, 0.42)
+        head = inside[[face is main for face in row.faces].index(True)]
+        room = rng.uniform(1.3, 1.6) if row.source in CLOSE_CROPS else rng.uniform(1.4, 2.8)
+        region = Box.around(head.box.centre, head.box.w * room, head.box.h * room)
+        _blend(image, faces, patch, region, rng)
+        faces += [f if f is head else f._replace(score=0) for f in inside if f.box.cover(region)]
+
+
+def _anywhere(side: int, size: float, rng: Generator) -> Box:
+    size *= side / SIDE
+    return Box.around(complex(*rng.uniform(0, side, 2)), size * 0.8, size)
+
+
+def _crop(
+    row: Labelled, centre: complex, zoom: float, side: int, rng: Generator, drift: float
+) -> tuple[Image, list[Face]]:
+    step = cmath.rect(zoom, rng.normal(0, 0.5 if rng.random() < 0.25 else 0.12))
+    warp = Warp.centred(centre + step * side * complex(*rng.uniform(-drift, drift, 2)), step, side)
+    back = Warp(1 / warp.step, -warp.origin / warp.step)
+    return warp.cut(row.image, side), [face.warped(back) for face in row.faces]
+
+
+def _blend(image: Image, faces: list[Face], patch: Image, box: Box, rng: Generator) -> None:
+    """Lay `patch` over `image` inside `box`. Faces that it mostly hides become doubtful."""
+    shape = _MASKS[rng.integers(len(_MASKS))]
+    place: Array = np.array([[box.w / len(shape), 0, box.x], [0, box.h / len(shape), box.y]])
+    mask = cv2.warpAffine(shape, place, image.shape[:2])
+    image[:] = cv2.blendLinear(patch, image, mask, 1 - mask)
+    for index, face in enumerate(faces):
+        if face.box.shared_area(box) > 0.62 * face.box.w * face.box.h:
+            faces[index] = face._replace(score=0)
