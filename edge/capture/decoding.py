@@ -31,7 +31,7 @@ class FrameMaker:
         grey = self._upright(rows)
         height, width = grey.shape
         small = resized(grey, fitted(width, height, self._limit))
-        small = np.require(small, requirements=("C", "W"))
+        small = small.copy() if small is rows else small  # never the decoder's own memory
         return Frame(index, time_s, unix_s, small, (width, height), lambda: self._colour(picture))
 
     def _colour(self, picture: av.VideoFrame) -> Image:

@@ -52,9 +52,10 @@ class VideoFile:
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
         begun = False  # a recording may well start between two key frames
+        cut_short = False
         try:
             for packet in self._container.demux(self._stream):
-                self._damaged |= begun and packet.is_corrupt
+                cut_short = packet.is_corrupt if packet.size else cut_short
                 try:
                     pictures = self._stream.decode(packet)
                 except av.FFmpegError:
@@ -62,5 +63,6 @@ class VideoFile:
                     continue
                 begun |= bool(pictures)
                 yield from pictures
+            self._damaged |= cut_short
         except av.FFmpegError:
             self._damaged = True

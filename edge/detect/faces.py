@@ -1,5 +1,6 @@
 """The face detector: a scan of a whole picture, or a close look at one place in it."""
 
+import cmath
 import math
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,6 +18,7 @@ PYRAMID_RATIO = 3
 SAME_FACE_IOU = 0.3
 SAME_FACE_COVER = 0.6
 VOTER_SHARE = 0.7  # of the least score: weaker cells have no say in a face's place
+MAX_ENLARGEMENT = 2.5  # beyond it, any blur begins to look like a face
 MAX_GAIN = 4.0
 
 
@@ -65,7 +67,7 @@ class FaceDetector:
     def inspect(self, image: Image, box: Box, roll: float = 0.0) -> Face | None:
         """The face at `box`, seen upright and at the size where the network is most exact."""
         side = self.card.window_px
-        step = box.size / self.card.window_face_px * complex(math.cos(roll), math.sin(roll))
+        step = cmath.rect(max(box.size / self.card.window_face_px, 1 / MAX_ENLARGEMENT), roll)
         warp = Warp.centred(box.centre, step, side)
         found = self._find(_brightened(warp.cut(image, side)), self.card.keep_score)
         faces = [face.warped(warp) for face in found]

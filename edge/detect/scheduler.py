@@ -6,7 +6,7 @@ from typing import NamedTuple
 from edge.capture.frame import Frame
 from edge.detect.faces import Face, FaceDetector, distinct
 from edge.detect.motion import MotionGate
-from edge.geometry import Box, Warp
+from edge.geometry import Box, Warp, resized
 from edge.track.track import Track
 
 # Seconds between scans of the whole frame.
@@ -15,6 +15,8 @@ SCAN_BACKOFF = 1.5
 SCAN_EMPTY_S = 0.25  # the longest, with motion and nobody in view
 SCAN_BUSY_S = 0.5  # the longest, with motion beside the faces in view
 SCAN_STILL_S = 5.0  # with no motion
+FINE_EMPTY_S, FINE_BUSY_S = 0.5, 2.0  # between the scans at full analysis size
+HALVED_FROM_PX, SMALL_FACE_PX, SMALL_TRACK_PX = 240, 24, 40
 # Seconds between close looks at one track.
 LOOK_URGENT_S, LOOK_ROUTINE_S = 0.06, 0.33
 SLIPPING_GRIP = 0.75
@@ -35,7 +37,7 @@ class Scheduler:
     def reset(self) -> None:
         """Forget the scene."""
         self._gate = MotionGate()
-        self._scanned_s = -math.inf
+        self._scanned_s = self._fine_s = -math.inf
         self._wait_s = SCAN_SOONEST_S
         self._in_view = 0
 
@@ -49,7 +51,8 @@ class Scheduler:
         agreed = [t for t in confirmed if t.gripped and t.sought_s <= t.detected_s]
         held = [face.box for face in faces] + [t.box for t in agreed if t not in looks]
         if self._scan_due(frame, held, pending=len(confirmed) < len(tracks)):
-            faces += self._scan(frame, held)
+            small = any(t.box.size < SMALL_TRACK_PX and not t.established for t in tracks)
+            faces += self._scan(frame, held, fine=small)
             sought += [track for track in tracks if not track.confirmed]
         return Findings(distinct(faces), sought)
 
@@ -60,15 +63,33 @@ class Scheduler:
             face if face and (track.established or face.score >= self._card.start_score) else None
         )
 
-    def _scan(self, frame: Frame, held: list[Box]) -> list[Face]:
-        """Faces that no track holds, each with the lower score of the scan and a close look."""
-        found = self._detector.scan(frame.colour, self._card.start_score)
-        fresh = [f for f in found if all(f.box.iou(box) < SAME_FACE_IOU for box in held)]
+    def _scan(self, frame: Frame, held: list[Box], *, fine: bool) -> list[Face]:
+        """Faces that no track holds, each with the lower score of the scan and a close look.
+
+        Most scans are at half size, for a quarter of the cost. That shows every face that could be
+        named, and hints at smaller ones.
+        """
+        fine |= max(frame.size) < HALVED_FROM_PX or frame.time_s - self._fine_s >= (
+            FINE_BUSY_S if held else FINE_EMPTY_S
+        )
+        fresh = []
+        if not fine:
+            fresh = self._unheld(frame, held, 2, self._card.keep_score)
+            fine = any(face.box.size < SMALL_FACE_PX for face in fresh)
+        if fine:
+            fresh, self._fine_s = self._unheld(frame, held, 1, self._card.keep_score), frame.time_s
         return [
             close._replace(score=min(face.score, close.score))
             for face in fresh[:MAX_CANDIDATES]
-            if (close := self._look(frame, face.box, face.roll))
+            if face.score >= self._card.start_score
+            and (close := self._look(frame, face.box, face.roll))
         ]
+
+    def _unheld(self, frame: Frame, held: list[Box], shrink: int, score: float) -> list[Face]:
+        width, height = frame.size
+        image = resized(frame.colour, (max(width // shrink, 1), max(height // shrink, 1)))
+        found = [face.warped(Warp(shrink, 0)) for face in self._detector.scan(image, score)]
+        return [face for face in found if all(face.box.iou(box) < SAME_FACE_IOU for box in held)]
 
     def _look(self, frame: Frame, box: Box, roll: float) -> Face | None:
         """Close looks use the full-size picture, which has the most detail."""

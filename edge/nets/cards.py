@@ -52,6 +52,7 @@ class DetectorCard(Card, frozen=True, kw_only=True, tag="face-detector"):
 class EmbedderCard(Card, frozen=True, kw_only=True, tag="face-embedder"):
     chip_px: Pixels
     standardise: bool
+    whitening: str = ""  # a .npy file: the mean embedding, then the rows of a square matrix
     # Pairs of people enrolled and the potential that names one of them.
     thresholds: Annotated[tuple[tuple[Annotated[int, Meta(ge=1)], float], ...], Meta(min_length=1)]
     same_person_cosine: Share
@@ -65,13 +66,16 @@ class Pack:
     embedder: EmbedderCard
 
     def weights(self, card: Card) -> bytes:
-        path = self.folder / card.file
-        if not path.is_file():
-            raise InputError(f"{path}: the model file is missing")
-        data = path.read_bytes()
+        data = self.read(card.file)
         if sha256(data) != card.sha256:
+            path = self.folder / card.file
             raise InputError(f"{path}: the checksum differs from its card's; install it again")
         return data
+
+    def read(self, name: str) -> bytes:
+        if not (self.folder / name).is_file():
+            raise InputError(f"{self.folder / name}: a card names this file, but it is missing")
+        return (self.folder / name).read_bytes()
 
 
 def sha256(data: bytes) -> str:

@@ -23,7 +23,8 @@ def pull(manifest: Pack, state_dir: Path, origin: str | None = None) -> Pack:
 
     The installed pack is a symbolic link, moved only once the new folder is whole.
     """
-    files: dict[str, bytes] = {}
+    whitening = manifest.embedder.whitening
+    files = {whitening: manifest.read(whitening)} if whitening else {}
     for card in (manifest.detector, manifest.embedder):
         model = CONVERTERS[card.converter](*(_fetch(item, origin) for item in card.downloads))
         files[card.file] = model

@@ -11,18 +11,21 @@ from edge.recognize.embedder import unit
 from edge.recognize.gallery import Person
 from edge.recognize.memory import Memory
 
-# Seconds between views: in a burst, afterwards while unnamed, and while named.
-BURST_GAP_S, UNNAMED_GAP_S, NAMED_GAP_S = 0.1, 1.5, 3.0
+# Seconds between views: in a burst, while a name is within reach, and otherwise.
+BURST_GAP_S, HOPEFUL_GAP_S, SETTLED_GAP_S = 0.09, 1.0, 3.0
 CLOSER_RATIO = 1.3  # a face that has grown this much is worth a new burst
 RECHECK_VIEWS, RECHECK_REST_S = 3, 1.5
 UNKNOWN_VIEWS = 5  # clear ones
 PLAINLY_NOBODY_SHARE = 0.6  # of the threshold
 # Each doubling of the views tried gives a lingering stranger more chances, and raises the bar.
 LINGERING_COST, MAX_LINGERING_COST = 0.02, 0.06
-# A view speaks against a name under this share of the threshold. So many clear ones in a row
-# withdraw it: fewer if the track may have passed to another face.
-AGAINST_SHARE = 0.5
-AGAINST_VIEWS, AGAINST_VIEWS_IN_DOUBT, DOUBT_LASTS_S = 8, 3, 5.0
+# A view supports a name if its potential reaches this share of the threshold, or if it is like the
+# views that gave the name. So many clear views in a row that do not support it withdraw the name.
+SUPPORT_SHARE, AGAINST_VIEWS = 0.5, 8
+# When the track may have passed to another face, the name has to be earned again. Unclear views
+# then count too, for less.
+DOUBTED_SUPPORT_SHARE, DOUBTED_AGAINST_VIEWS, DOUBTED_COSINE_MARGIN = 0.8, 3, 0.1
+UNCLEAR_WEIGHT = 0.3
 
 
 class Identity:
@@ -37,17 +40,19 @@ class Identity:
         self._burst_span_px = 0.0
         self.viewed_s = self._doubted_s = -math.inf
         self._named_template = np.zeros(0)
+        self._against = 0.0
+        self.in_doubt = self._hopeless = False
 
     def eager(self, now_s: float) -> bool:
         """Is a view wanted enough to run the detector for it?"""
-        return self._burst > 0 and now_s - self.viewed_s >= BURST_GAP_S * 0.99
+        return self._burst > 0 and now_s - self.viewed_s >= BURST_GAP_S
 
     def wants(self, now_s: float, span_px: float) -> bool:
         """Is a view that the detector has found anyway worth embedding?"""
         if not self.person and span_px > CLOSER_RATIO * self._burst_span_px:
             self._burst_span_px = span_px
             self.look_again()
-        gap_s = NAMED_GAP_S if self.person else UNNAMED_GAP_S
+        gap_s = SETTLED_GAP_S if self.person or self._hopeless else HOPEFUL_GAP_S
         return self.eager(now_s) or now_s - self.viewed_s >= gap_s
 
     def look_again(self) -> None:
@@ -56,7 +61,7 @@ class Identity:
     def doubt(self, at_s: float) -> None:
         """The track may have passed to somebody else's face."""
         if at_s > self._doubted_s + (0 if self.person else RECHECK_REST_S):
-            self._doubted_s = at_s
+            self._doubted_s, self.in_doubt = at_s, True
             self._burst = max(self._burst, 1 if self.person else RECHECK_VIEWS)
 
     def add(self, memory: Memory, vector: Array | None, now_s: float, *, clear: bool) -> None:
@@ -69,15 +74,19 @@ class Identity:
         if not self.person:
             self._views.append(vector)
         elif self._supports_name(memory, vector):
-            self._views.clear()
-        elif clear:
+            self._rest()
+        else:
             self._views.append(vector)
-            self._burst = max(self._burst, 1)
+            self._against += 1 if clear else UNCLEAR_WEIGHT
+            self._burst = 1
 
-    def contradicted(self, memory: Memory, now_s: float) -> bool:
-        in_doubt = now_s - self._doubted_s < DOUBT_LASTS_S
-        enough = len(self._views) >= (AGAINST_VIEWS_IN_DOUBT if in_doubt else AGAINST_VIEWS)
-        return enough and not self._supports_name(memory, unit(np.sum(self._views, 0)))
+    def contradicted(self, memory: Memory) -> bool:
+        if self._against < (DOUBTED_AGAINST_VIEWS if self.in_doubt else AGAINST_VIEWS):
+            return False
+        if self._supports_name(memory, unit(np.sum(self._views, 0))):
+            self._rest()  # together they do: each was only a poor view
+            return False
+        return True
 
     def candidate(self, memory: Memory) -> Match | None:
         """Whom the views name, if anybody. It also settles `unknown`."""
@@ -87,18 +96,16 @@ class Identity:
             lingering = LINGERING_COST * math.log2(max(self.taken / MAX_VIEWS, 1))
             if match.strength >= memory.threshold + min(lingering, MAX_LINGERING_COST):
                 return match
-        hopeless = not memory.people or (
-            match and match.strength < PLAINLY_NOBODY_SHARE * memory.threshold
-        )
-        if self._clear_views >= UNKNOWN_VIEWS and (hopeless or not self._burst):
+        far = match is not None and match.strength < PLAINLY_NOBODY_SHARE * memory.threshold
+        self._hopeless = far or not memory.people
+        if self._clear_views >= UNKNOWN_VIEWS and (self._hopeless or not self._burst):
             self.unknown, self._burst = True, 0
         return None
 
     def name(self, person: Person) -> None:
         self.person = person
         self._named_template = unit(np.sum(self._views, 0))
-        self._views.clear()
-        self._burst = 0
+        self._rest()
 
     def retract(self) -> None:
         self.person = None
@@ -106,8 +113,14 @@ class Identity:
         self.taken = len(self._views)
         self.look_again()
 
+    def _rest(self) -> None:
+        self._views.clear()
+        self._burst, self._against, self.in_doubt = 0, 0.0, False
+
     def _supports_name(self, memory: Memory, vector: Array) -> bool:
         assert self.person
         potential = memory.potentials(vector)[memory.people.index(self.person)]
-        familiar = vector @ self._named_template >= memory.card.same_person_cosine
-        return bool(familiar or potential >= AGAINST_SHARE * memory.threshold)
+        share = DOUBTED_SUPPORT_SHARE if self.in_doubt else SUPPORT_SHARE
+        cosine = memory.card.same_person_cosine + DOUBTED_COSINE_MARGIN * self.in_doubt
+        familiar = vector @ self._named_template >= cosine
+        return bool(familiar or potential >= share * memory.threshold)

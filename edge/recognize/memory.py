@@ -10,7 +10,7 @@ from edge.nets.cards import EmbedderCard
 from edge.recognize.embedder import unit
 from edge.recognize.gallery import Person
 
-REGULARISATION = 1.0
+REGULARISATION = 0.5
 THRESHOLD_CONFIDENCE = 0.9
 
 

@@ -76,7 +76,7 @@ class Recognizer:
             return False
         sure = face.score >= self._scores.sure_score
         clear = sure and span_px >= CLEAR_CHIP_SPAN_PX and turn <= CLEAR_TURN
-        if identity.person and not clear:
+        if identity.person and not (clear or identity.in_doubt):
             return False
         mirror = identity.taken % 2 == 1  # a mirror image errs differently, at no extra cost
         vector = self._embed(view, mirror=mirror) if self._memory.people else None
@@ -87,7 +87,7 @@ class Recognizer:
         identity = self._identities[track]
         identity.unjudged = False
         if identity.person:
-            if identity.contradicted(self._memory, now_s):
+            if identity.contradicted(self._memory):
                 identity.retract()
                 yield Verdict("contradicted", track)
         elif match := identity.candidate(self._memory):

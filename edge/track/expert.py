@@ -55,7 +55,8 @@ def train(grey: Image, pose: Array) -> Expert:
     seed, vectors = patch_at(grey, pose), patches[found.chosen]
     # The least change of weights that leaves a face at rest exactly where it is.
     at_rest = np.exp(sharpness * (vectors @ seed - 1).astype("f8"))
-    weights = found.weights - np.outer(at_rest, at_rest @ found.weights / (at_rest @ at_rest))
+    drift = at_rest @ found.weights
+    weights = found.weights - np.outer(at_rest, drift / (at_rest @ at_rest + 1e-12))
     return Expert(seed, vectors, sharpness, weights, found.spread, found.noise)
 
 

@@ -21,8 +21,8 @@ FIRST_RATE_SD = np.array([3.0, 3.0, 0.3, 0.5])
 WIDTH_IN_SIZES = 0.9
 MAX_ROLL = 1.0
 # The expert alone vouches for a face for as long again as the detector has, within these limits.
-MIN_HOLD_S, MAX_HOLD_S = 0.4, 3.0
-LONE_GRIP = 0.7  # the grip that it needs once the detector has looked in vain
+MIN_HOLD_S, MAX_HOLD_S = 0.5, 3.0
+LONE_GRIP = 0.65  # the grip that it needs once the detector has looked in vain
 FRESH_GRIP = 0.93  # an expert that grips this well needs no new training
 GAP_S = 0.2  # after so long unseen, the face that is found may be somebody else's
 MOVED_SIZES, MOVED_CORRELATION = 0.05, 0.05

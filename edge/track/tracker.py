@@ -8,7 +8,7 @@ from edge.detect.faces import Face
 from edge.nets.cards import DetectorCard
 from edge.track.track import Track
 
-CONFIRM_HITS = 3
+CONFIRM_HITS = 2
 TENTATIVE_S = 0.4  # a tentative track ends after this long without the detector's agreement
 MAX_TRACKS = 64
 TRAININGS_A_FRAME = 4

@@ -7,30 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from edge.arrays import Image
 from edge.nets.cards import BUNDLED, sha256
 from edge.nets.graph import Graph
-from edge.recognize.embedder import unit
 from tools.training import loop
 from tools.training.embedder import poor_chip
-from tools.training.networks import Conv, DetectorNet, EmbedderNet, as_input
+from tools.training.networks import Conv, DetectorNet, EmbedderNet
 from tools.training.quantise import quantise
 from tools.training.scenes import SceneMaker
 
-CALIBRATION_SAMPLES, WHITENING_SAMPLES = 400, 12_000
-WHITENING_FLOOR = 1.0  # added to each variance, in mean variances
-
-
-def whiten(net: EmbedderNet, chips: list[Image]) -> None:
-    """Centre and lightly whiten the embeddings, so that no common trait makes strangers alike."""
-    batches = as_input(torch.from_numpy(np.array(chips))).split(500)
-    vectors = torch.cat([net(batch) for batch in batches]).numpy()
-    variances, axes = np.linalg.eigh(np.cov(unit(vectors).T))
-    gains = (variances + WHITENING_FLOOR * variances.mean()) ** -0.5
-    matrix = torch.from_numpy((axes * gains / gains.max() @ axes.T).astype("f4"))
-    assert net.head.bias is not None
-    net.head.matrix.copy_(matrix @ net.head.matrix)
-    net.head.bias.copy_(matrix @ (net.head.bias - torch.from_numpy(vectors.mean(0))))
+CALIBRATION_SAMPLES = 400
 
 
 @torch.no_grad()
@@ -43,14 +28,13 @@ def export(role: str, work: Path, *, int8: bool) -> bytes:
         samples = [scenes(rng)[0] for _ in range(CALIBRATION_SAMPLES)]
     else:
         faces = np.load(work / "faces.npy", mmap_mode="r")
-        chosen = rng.choice(int((work / "real_faces.txt").read_text()), WHITENING_SAMPLES)
+        chosen = rng.choice(int((work / "real_faces.txt").read_text()), CALIBRATION_SAMPLES)
         samples = [poor_chip(faces[index], rng) for index in chosen]
-        whiten(net, samples)
     next(part for part in net.modules() if isinstance(part, Conv)).matrix.div_(64)  # see as_input
     graph = Graph(*samples[0].shape[:2])
     outputs = net.write(graph, graph.add(graph.input, graph.constant(np.array([-128.0]))))
     if int8:
-        return quantise(graph, outputs, samples[:CALIBRATION_SAMPLES])
+        return quantise(graph, outputs, samples)
     return graph.serialize(outputs)
 
 

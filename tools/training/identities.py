@@ -7,13 +7,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 from numpy.random import Generator
 
 from edge.arrays import Array, Image
 from edge.geometry import Warp
-from edge.nets.cards import read_pack
+from edge.nets.cards import Pack, read_pack
 from edge.recognize.chips import TEMPLATE, VIEW_MARGIN, View
-from edge.recognize.embedder import Embedder, unit
+from edge.recognize.embedder import Embedder
 from tools.training.label import CLOSE_CROPS, PORTRAITS, VIEW_CHIP_PX, Labelled, load
 
 MARGIN_PX = round(VIEW_CHIP_PX * VIEW_MARGIN)
@@ -58,12 +59,16 @@ def blended(a: View, b: View, rng: Generator) -> Image:
     return cv2.remap(mixed, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
+def raw_embedder(pack: Pack) -> Embedder:
+    return Embedder(Pack(pack.folder, pack.detector, replace(pack.embedder, whitening="")))
+
+
 def embed_range(teacher: Path, work: Path, start: int, stop: int) -> None:
-    embed = Embedder(read_pack(teacher))
+    embed = raw_embedder(read_pack(teacher))
     images = np.load(work / "faces.npy", mmap_mode="r")
     vectors = np.load(work / "embeddings.npy", mmap_mode="r+")
     for index in range(start, stop):
-        vectors[index] = unit(embed(View(images[index], POINTS)))
+        vectors[index] = embed(View(images[index], POINTS))
 
 
 def main() -> None:
