@@ -14,7 +14,6 @@ from edge.detect.faces import FaceDetector
 from edge.errors import InputError
 from edge.nets.cards import choose_pack
 from edge.pipeline import Pipeline
-from edge.publish.annotated import AnnotatedVideo
 from edge.publish.mqtt import PORTS, MqttOutput
 from edge.publish.output import Output
 from edge.publish.text import TextOutput, event_lines, track_rows
@@ -106,4 +105,6 @@ def _files(config: Config, source: Source, live: bool) -> Iterator[Output]:
     if config.face_tracks:
         yield TextOutput(config.face_tracks, track_rows, live=live)
     if config.annotated:
+        from edge.publish.annotated import AnnotatedVideo  # Pillow is 6 MB that most runs can spare
+
         yield AnnotatedVideo(Path(config.annotated), source.fps, live=live)

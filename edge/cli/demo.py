@@ -5,9 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msgspec.structs import replace
-
-from edge.cli.run import run
+from edge import daemon
+from edge.cli.process import stop
 from edge.config import Config
 from edge.demo import scene
 from edge.enrol.enrolment import Enrolment
@@ -25,8 +24,8 @@ def demo(arguments: Namespace, config: Config) -> None:
         log.info("This is a composed scene: two public-domain portraits move over a drawn room.")
         log.info("Enrolling %s from her portrait. The other visitor is not enrolled.", scene.NAME)
         Enrolment(Gallery(Path(folder)), pack).enrol({Person.named(scene.NAME): [scene.COLLINS]})
-        source = Path(folder, "scene.mp4")
-        scene.film(source, scene.WALKS, scene.DURATION_S)
-        settings = Config(state_dir=folder, models=str(pack.folder), node="demo")
-        run(arguments, replace(settings, source=str(source), annotated=video))
+        source, models = f"{folder}/scene.mp4", str(pack.folder)
+        scene.film(Path(source), scene.WALKS, scene.DURATION_S)
+        own = Config(state_dir=folder, models=models, node="demo", source=source, annotated=video)
+        daemon.run(own, stop)
     log.info("Wrote %s. Next: edgeid enroll NAME PHOTO..., then edgeid run", video)

@@ -57,4 +57,7 @@ def _print(report: Report) -> None:
 def _details(outcomes: Counter[str]) -> str:
     if outcomes.total() == 1:
         return "".join(outcome for outcome in outcomes if outcome != USED)
-    return "; ".join(f"{outcome} ({n} frame{'s' * (n > 1)})" for outcome, n in outcomes.items())
+    return "; ".join(
+        f"{n} frame{'s' * (n > 1)}" + ("" if outcome == USED else f" skipped: {outcome}")
+        for outcome, n in outcomes.items()
+    )

@@ -1,9 +1,9 @@
 """The motion gate: has the picture changed, anywhere that no track accounts for?"""
 
+import cv2
 import numpy as np
-from numba import njit
 
-from edge.arrays import Array, Image
+from edge.arrays import Image
 from edge.geometry import Box, resized
 
 CELL_PX = 4
@@ -28,7 +28,9 @@ class MotionGate:
             x, y, w, h = reach.clipped(*grey.shape[::-1]).scaled(1 / CELL_PX, 1 / CELL_PX)
             region = np.s_[int(y) : int(y + h) + 1, int(x) : int(x + w) + 1]
             self._reference[region] = cells[region]
-        return bool(_changed(cells, self._reference) >= MIN_CHANGED_CELLS)
+        allowed = cv2.convertScaleAbs(self._reference, alpha=CHANGE_SHARE, beta=CHANGE_LEVELS)
+        changed = np.count_nonzero(cv2.absdiff(cells, self._reference) > allowed)
+        return bool(changed >= MIN_CHANGED_CELLS)
 
     def settle(self, grey: Image) -> None:
         self._reference = _cells(grey).copy()
@@ -36,13 +38,3 @@ class MotionGate:
 
 def _cells(grey: Image) -> Image:
     return resized(grey, (max(grey.shape[1] // CELL_PX, 1), max(grey.shape[0] // CELL_PX, 1)))
-
-
-@njit("i8(u1[:, ::1], u1[:, ::1])", cache=True)
-def _changed(cells: Array, reference: Array) -> int:
-    count = 0
-    for y in range(cells.shape[0]):
-        for x in range(cells.shape[1]):
-            now, then = float(cells[y, x]), float(reference[y, x])
-            count += abs(now - then) > CHANGE_LEVELS + CHANGE_SHARE * then
-    return count

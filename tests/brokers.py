@@ -1,0 +1,68 @@
+"""Real MQTT brokers on loopback, and a client that listens to them."""
+
+import json
+import os
+import subprocess
+import threading
+
+from paho.mqtt.client import CallbackAPIVersion, Client
+
+from tests.commands import BIN, free_port, listening, wait_for
+
+
+class Broker:
+    def __init__(self, kind, folder):
+        self.kind, self.port = kind, free_port()
+        self.url = f"mqtt://127.0.0.1:{self.port}"
+        self._file = folder / "broker.conf"
+        self._process, self._listeners = None, []
+
+    def start(self, extra="allow_anonymous true"):
+        if self.kind == "amqtt":
+            listener = {"type": "tcp", "bind": f"127.0.0.1:{self.port}"}
+            plugins = {
+                "amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}
+            }
+            text = json.dumps({"listeners": {"default": listener}, "plugins": plugins})
+        else:  # as root, Mosquitto would become a user who cannot read the test's files
+            text = f"{'user root' * (os.geteuid() == 0)}\nlistener {self.port} 127.0.0.1\n{extra}\n"
+        self._file.write_text(text)
+        program = BIN / "amqtt" if self.kind == "amqtt" else "mosquitto"
+        self._process = subprocess.Popen([program, "-c", self._file], stderr=subprocess.DEVNULL)
+        wait_for(lambda: listening(self.port))
+        return self
+
+    def signal(self, number):
+        self._process.send_signal(number)
+
+    def listen(self):
+        self._listeners.append(Listener(self.port))
+        return self._listeners[-1]
+
+    def close(self):
+        while self._listeners:
+            self._listeners.pop().close()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
+class Listener:
+    def __init__(self, port):
+        self.messages = []
+        subscribed = threading.Event()
+        client = self._client = Client(CallbackAPIVersion.VERSION2)
+        client.on_connect = lambda *_: client.subscribe("edgeid/#", 1)
+        client.on_subscribe = lambda *_: subscribed.set()
+        client.on_message = lambda _, __, message: self.messages.append(message)
+        client.connect("127.0.0.1", port)
+        client.loop_start()
+        assert subscribed.wait(30)
+
+    def payloads(self, topic):
+        texts = [m.payload.decode() for m in self.messages if m.topic == f"edgeid/hall/{topic}"]
+        return texts if topic == "availability" else [json.loads(text) for text in texts]
+
+    def close(self):
+        self._client.disconnect()
+        self._client.loop_stop()

@@ -1,0 +1,97 @@
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from edge.errors import EdgeError
+from edge.nets.cards import Download, Pack, choose_pack
+from edge.nets.convert import CONVERTERS
+from edge.nets.network import Network
+from edge.nets.pull import pull
+from tests.commands import edgeid
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A folder, and the address at which it is served."""
+    folder = tmp_path / "site"
+    folder.mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def manifest(site, bundled, monkeypatch):
+    """The bundled models, as if a maker published them."""
+    monkeypatch.setitem(CONVERTERS, "as-is", bytes)
+    cards = []
+    for card in (bundled.detector, bundled.embedder):
+        shutil.copy(bundled.folder / card.file, site[0])
+        download = Download(f"{site[1]}/{card.file}", card.sha256)
+        cards.append(replace(card, converter="as-is", downloads=(download,), sha256=""))
+    return Pack(bundled.folder, *cards)
+
+
+def test_a_download_shows_progress_and_becomes_the_default(manifest, bundled, tmp_path, capsys):
+    state = tmp_path / "state"
+    for _ in range(2):
+        pull(manifest, state)
+    installed = choose_pack(None, state)
+    assert installed.folder == state / "models"
+    assert installed.weights(installed.embedder) == bundled.weights(bundled.embedder)
+    assert len(list(state.glob("models-*"))) == 1
+    assert "100%" in capsys.readouterr().err
+    assert choose_pack("bundled", state).folder == bundled.folder
+
+
+@pytest.mark.parametrize(("fault", "message"), [("altered", "checksum"), ("gone", "404")])
+def test_a_bad_download_leaves_the_installed_pack_as_it_was(
+    manifest, site, tmp_path, fault, message
+):
+    state = tmp_path / "state"
+    pull(manifest, state)
+    before = sorted(state.rglob("*"))
+    (site[0] / manifest.embedder.file).write_bytes(b"something else")
+    if fault == "gone":
+        (site[0] / manifest.embedder.file).unlink()
+    with pytest.raises(EdgeError, match=message):
+        pull(manifest, state)
+    assert sorted(state.rglob("*")) == before
+
+
+def test_a_damaged_model_is_refused(manifest, tmp_path):
+    pack = pull(manifest, tmp_path / "state")
+    (pack.folder / pack.detector.file).write_bytes(b"damaged")
+    with pytest.raises(EdgeError, match="checksum"):
+        pack.weights(pack.detector)
+
+
+def test_the_makers_files_over_http_name_someone_enrolled_before(shared, site, ada, visit):
+    shutil.copytree(shared / "models", site[0], dirs_exist_ok=True, copy_function=shutil.copyfile)
+    assert edgeid("models", "pull", "--from", site[1]).returncode == 0
+    assert "pretrained (in use)" in edgeid("models", "list").stdout
+    assert '"name": "Ada"' in edgeid("run", "--source", visit).stdout
+
+
+def test_the_conversions_match_independent_ones(shared, pretrained):
+    def both(card, name, shape):
+        image = np.random.default_rng(0).integers(0, 256, shape, "u1")
+        reference = Network((shared / f"models/{name}_f32.tflite").read_bytes())
+        return Network(pretrained.weights(card))(image), reference(image)
+
+    ours, theirs = both(pretrained.detector, "yunet_n_160", (128, 160, 3))
+    cls, obj, bbox, kps = (
+        np.concatenate([theirs[f"{head}_{stride}"][0] for stride in (8, 16, 32)])
+        for head in ("cls", "obj", "bbox", "kps")
+    )
+    for name, expected in {"scores": np.sqrt(cls * obj), "boxes": bbox, "points": kps}.items():
+        np.testing.assert_allclose(ours[name], expected, atol=1e-3)
+    ours, theirs = both(pretrained.embedder, pretrained.embedder.name, (128, 128, 3))
+    np.testing.assert_allclose(ours["embedding"].ravel(), np.ravel(*theirs.values()), atol=1e-3)

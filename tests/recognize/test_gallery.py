@@ -1,0 +1,90 @@
+import re
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from edge.demo.scene import Walk
+from edge.errors import EdgeError, InputError
+from edge.recognize.embedder import Embedder
+from edge.recognize.gallery import Person, StoredView
+from edge.recognize.memory import Memory
+from edge.recognize.remembered import load_vectors
+from tests.stories import ADA, Story
+
+VIEW = StoredView(b"a picture of a face" * 300, b"points", b"a template")
+
+
+def test_awkward_names_stay_apart_and_whole(gallery):
+    names = ["Zoë", "Zoe", "李明", "王芳", "O'Neil Jr.", "../a/b+#", "'; DROP TABLE people; --"]
+    gallery.add({Person.named(name): [VIEW] for name in names}, "e")
+    assert sorted(entry.person.name for entry in gallery.people()) == sorted(names)
+    assert gallery.forget("Zoe\u0308").name == "Zoë"
+    assert len(gallery.people()) == len(names) - 1
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1, max_size=30))
+def test_every_id_is_safe_in_a_topic(name):
+    assume(name.strip())
+    assert re.fullmatch("[a-z0-9][a-z0-9-]{9,40}", Person.named(name).id)
+
+
+@pytest.mark.parametrize("name", ["", "  ", "two\nlines", "\x1b[2J", "x" * 101])
+def test_a_name_must_be_one_printable_line(name):
+    with pytest.raises(InputError, match="a name is one line"):
+        Person.named(name)
+
+
+def test_only_its_owner_can_read_it(gallery):
+    gallery.add({Person.named("Ada"): [VIEW]}, "e")
+    assert stat.S_IMODE(gallery.path.stat().st_mode) == 0o600
+    assert stat.S_IMODE(gallery.path.parent.stat().st_mode) == 0o700
+
+
+def test_reading_creates_nothing(gallery):
+    assert (gallery.people(), gallery.views("e")) == ([], {})
+    assert not gallery.path.parent.exists()
+
+
+def test_forgetting_leaves_no_trace_in_the_state_folder(gallery):
+    gallery.add({Person.named("Adelheid"): [VIEW] * 3}, "e")
+    before = gallery.revision()
+    gallery.forget("Adelheid")
+    left = b"".join(path.read_bytes() for path in gallery.path.parent.iterdir()).lower()
+    assert not any(trace in left for trace in (b"adelheid", b"a picture", b"a template"))
+    gallery.add({Person.named("Grace"): [VIEW] * 3}, "e")
+    assert gallery.revision() != before
+
+
+def test_a_failed_addition_adds_nobody(gallery):
+    broken = VIEW._replace(png=None)
+    with pytest.raises(EdgeError):
+        gallery.add({Person.named("Ada"): [VIEW], Person.named("Grace"): [broken]}, "e")
+    assert gallery.people() == []
+
+
+@pytest.mark.parametrize("fault", ["newer", "foreign", "garbage"])
+def test_a_file_that_it_cannot_read_is_left_alone(ada, fault):
+    with closing(sqlite3.connect(ada.path)) as db:
+        db.execute(f"PRAGMA {'user_version' if fault == 'newer' else 'application_id'} = 2")
+    if fault == "garbage":
+        ada.path.write_bytes(b"not a database" * 100)
+    before = ada.path.read_bytes()
+    with pytest.raises(EdgeError, match="upgrade" if fault == "newer" else "gallery"):
+        ada.add({Person.named("Grace"): [VIEW]}, "e")
+    assert ada.path.read_bytes() == before
+
+
+def test_a_gallery_of_format_1_names_its_people_with_either_pack(gallery, pack):
+    gallery.path.parent.mkdir()
+    shutil.copy(Path(__file__).with_name("gallery-format-1.sqlite3"), gallery.path)
+    embedder = Embedder(pack)
+    memory = Memory(load_vectors(gallery, embedder, cache=True), pack.embedder)
+    story = Story(pack, memory).play([Walk(ADA, 0, 1, 0.3 + 0.5j, 0.5 + 0.5j)], 1)
+    assert story.told[-1] == ("identified", "Zoë")
+    assert all(view.vectors for views in gallery.views(embedder.key).values() for view in views)

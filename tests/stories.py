@@ -1,0 +1,55 @@
+"""Playing composed scenes through the pipeline, with no files and no waiting."""
+
+import cv2
+import numpy as np
+
+from edge.capture.frame import Frame
+from edge.config import Config
+from edge.demo import scene
+from edge.detect.faces import FaceDetector
+from edge.pipeline import Pipeline
+from edge.recognize.chips import View
+from edge.recognize.embedder import Embedder
+from edge.recognize.gallery import Person
+from edge.recognize.memory import Memory
+from edge.recognize.recognizer import Recognizer
+
+ADA, STRANGER = scene.COLLINS, scene.HOPPER
+
+
+def frame_of(image, index=0, fps=15):
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    return Frame(index, index / fps, 1.8e9 + index / fps, grey, grey.shape[::-1], lambda: image)
+
+
+def memory_of(pack, **portraits):
+    detector, embed, views = FaceDetector(pack), Embedder(pack), {}
+    for name, path in portraits.items():
+        image = cv2.imread(str(path))
+        face = detector.inspect(image, detector.scan(image, 0.5)[0].box)
+        views[Person.named(name)] = np.array([embed.variants(View(image, face.points))])
+    return Memory(views, pack.embedder)
+
+
+class Story:
+    """Ada is enrolled, unless another memory is given."""
+
+    def __init__(self, pack, memory=None):
+        self.detector, self.embedder = FaceDetector(pack), Embedder(pack)
+        recognizer = Recognizer(self.embedder, pack.detector, memory or memory_of(pack, Ada=ADA))
+        self.pipeline = Pipeline(Config(node="hall"), self.detector, recognizer)
+        self.results = []
+
+    def play(self, walks, duration_s, fps=15, size=(160, 120), edit=lambda image, time_s: image):
+        for image in scene.pictures(walks, duration_s, size, fps):
+            index = len(self.results)
+            self.results.append(self.pipeline.step(frame_of(edit(image, index / fps), index, fps)))
+        return self
+
+    @property
+    def events(self):
+        return [event for result in self.results for event in result.events]
+
+    @property
+    def told(self):
+        return [(event.type, event.name) for event in self.events]
