@@ -44,6 +44,8 @@ def run(config: Config, stop: threading.Event) -> None:
             stack.callback(watcher.close)
         outputs = [stack.enter_context(closing(each)) for each in _files(config, source, live)]
         broker = stack.enter_context(closing(MqttOutput(url, config.node))) if url else None
+        if not (broker or outputs):
+            log.warning("nothing is published: add --mqtt URL, or --events - to watch here")
         _loop(source, pipeline, watcher, [broker, *outputs] if broker else outputs, config, stop)
         if broker and not live and not stop.is_set():
             broker.flush()

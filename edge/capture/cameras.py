@@ -45,7 +45,7 @@ def find_camera(source: str, capture_size: tuple[int, int] | None) -> Camera | N
         if sys.platform == "darwin":
             return Camera(source, f"{number}:none", "avfoundation", options | {"framerate": "30"})
         source = f"/dev/video{number}"
-    if re.match(r"/dev/(video\d+$|v4l/)", source) or Path(source).is_char_device():
+    if re.match(r"/dev/(video\d+$|v4l/)", str(Path(source).resolve())):
         return Camera(source, source, "v4l2", options)
     return None
 

@@ -50,6 +50,8 @@ def _print(report: Report) -> None:
     for path, outcomes in report.outcomes.items():
         verb, details = "used" if outcomes[USED] else "skipped", _details(outcomes)
         print(f"  {verb:7} {path}{': ' * bool(details)}{details}")
+    if report.mixed:
+        print("  warning: these may be different people; if so, forget the name and start again")
     for other in report.resembles:
         print(f"  warning: looks like {other.name}; when in doubt, neither is named")
 

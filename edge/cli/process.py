@@ -1,5 +1,6 @@
 """Setting the process up, before a command imports its libraries."""
 
+import io
 import logging
 import os
 import signal
@@ -19,6 +20,8 @@ stop = threading.Event()
 def prepare(command: str) -> None:
     for variable in ONE_THREAD:
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.filterwarnings("ignore", "ai-edge-litert support for Python")
     logging.basicConfig(format="edgeid: %(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)

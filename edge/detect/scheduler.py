@@ -16,7 +16,9 @@ SCAN_EMPTY_S = 0.25  # the longest, with motion and nobody in view
 SCAN_BUSY_S = 0.5  # the longest, with motion beside the faces in view
 SCAN_STILL_S = 5.0  # with no motion
 FINE_EMPTY_S, FINE_BUSY_S = 0.5, 2.0  # between the scans at full analysis size
-HALVED_FROM_PX, SMALL_FACE_PX, SMALL_TRACK_PX = 240, 24, 40
+HALVED_FROM_PX = 240  # smaller frames are always scanned whole
+# A half-size scan is not trusted with a new face, or a lost track, smaller than these.
+SMALL_FACE_PX, SMALL_TRACK_PX = 24, 40
 # Seconds between close looks at one track.
 LOOK_URGENT_S, LOOK_ROUTINE_S = 0.06, 0.33
 SLIPPING_GRIP = 0.75
@@ -59,9 +61,8 @@ class Scheduler:
     def _validate(self, frame: Frame, track: Track) -> Face | None:
         """A weak score is enough to keep a face that the expert holds, but not to find one."""
         face = self._look(frame, track.box, track.roll)
-        return (
-            face if face and (track.established or face.score >= self._card.start_score) else None
-        )
+        enough = face and (track.established or face.score >= self._card.start_score)
+        return face if enough else None
 
     def _scan(self, frame: Frame, held: list[Box], *, fine: bool) -> list[Face]:
         """Faces that no track holds, each with the lower score of the scan and a close look.
@@ -69,15 +70,14 @@ class Scheduler:
         Most scans are at half size, for a quarter of the cost. That shows every face that could be
         named, and hints at smaller ones.
         """
-        fine |= max(frame.size) < HALVED_FROM_PX or frame.time_s - self._fine_s >= (
-            FINE_BUSY_S if held else FINE_EMPTY_S
-        )
+        fine_due = frame.time_s - self._fine_s >= (FINE_BUSY_S if held else FINE_EMPTY_S)
+        fine = fine or fine_due or max(frame.size) < HALVED_FROM_PX
         fresh = []
         if not fine:
-            fresh = self._unheld(frame, held, 2, self._card.keep_score)
+            fresh = self._unheld(frame, held, shrink=2)
             fine = any(face.box.size < SMALL_FACE_PX for face in fresh)
         if fine:
-            fresh, self._fine_s = self._unheld(frame, held, 1, self._card.keep_score), frame.time_s
+            fresh, self._fine_s = self._unheld(frame, held, shrink=1), frame.time_s
         return [
             close._replace(score=min(face.score, close.score))
             for face in fresh[:MAX_CANDIDATES]
@@ -85,10 +85,11 @@ class Scheduler:
             and (close := self._look(frame, face.box, face.roll))
         ]
 
-    def _unheld(self, frame: Frame, held: list[Box], shrink: int, score: float) -> list[Face]:
+    def _unheld(self, frame: Frame, held: list[Box], shrink: int) -> list[Face]:
         width, height = frame.size
         image = resized(frame.colour, (max(width // shrink, 1), max(height // shrink, 1)))
-        found = [face.warped(Warp(shrink, 0)) for face in self._detector.scan(image, score)]
+        scanned = self._detector.scan(image, self._card.keep_score)
+        found = [face.warped(Warp(shrink, 0)) for face in scanned]
         return [face for face in found if all(face.box.iou(box) < SAME_FACE_IOU for box in held)]
 
     def _look(self, frame: Frame, box: Box, roll: float) -> Face | None:

@@ -10,7 +10,7 @@ import numpy as np
 from edge.arrays import Array, Image
 from edge.detect.faces import FaceDetector, distinct
 from edge.enrol.pictures import read_pictures
-from edge.enrol.subject import Candidate, Shot, choose
+from edge.enrol.subject import Candidate, Shot, choose, one_person
 from edge.errors import InputError
 from edge.geometry import Warp, fitted, resized
 from edge.nets.cards import Pack
@@ -20,7 +20,7 @@ from edge.recognize.gallery import Gallery, Person, StoredView
 from edge.recognize.remembered import load_vectors, stored
 
 MAX_VIEWS_A_PERSON = 200
-MAX_FILES_A_PERSON = 1000
+MAX_FACES_EXAMINED = 1000  # for one person, at one time
 MAX_FACES_A_PICTURE = 30
 SCAN_SIZES_PX = ((256, 256), (640, 640))
 MAX_TURN = 1.5
@@ -35,6 +35,7 @@ class Report:
     outcomes: dict[Path, Counter[str]] = field(default_factory=dict)  # pictures, by what befell
     views: list[StoredView] = field(default_factory=list)
     resembles: list[Person] = field(default_factory=list)
+    mixed: bool = False  # their views fall into groups that are unlike each other
 
     @property
     def usable(self) -> bool:
@@ -50,9 +51,6 @@ class Enrolment:
         self, files: Mapping[Person, list[Path]], advance: Callable[[], object] = lambda: None
     ) -> list[Report]:
         """`advance` is called after each file."""
-        for person, paths in files.items():
-            if len(paths) > MAX_FILES_A_PERSON:
-                raise InputError(f"{person.name}: over {MAX_FILES_A_PERSON} files; a few will do")
         remembered = load_vectors(self._gallery, self._embed, cache=False)
         known = {person: list(vectors[:, 0]) for person, vectors in remembered.items()}
         reports = [
@@ -78,6 +76,8 @@ class Enrolment:
         for path in paths:
             outcomes = report.outcomes[path] = Counter()
             try:
+                if sum(len(shot.faces) for shot in shots) >= MAX_FACES_EXAMINED:
+                    raise InputError(f"not read, after {MAX_FACES_EXAMINED} faces in other files")
                 for image in read_pictures(path):
                     if faces := list(self._candidates(image)):
                         shots.append(Shot(path, faces))
@@ -93,6 +93,7 @@ class Enrolment:
             if outcome == USED and isinstance(choice, Candidate):
                 known.append(choice.vector)
                 report.views.append(stored(choice.view, self._embed))
+        report.mixed = bool(known) and not one_person(known, self._embed.card.same_person_cosine)
         return report
 
     def _candidates(self, image: Image) -> Iterator[Candidate]:

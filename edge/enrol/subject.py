@@ -42,24 +42,20 @@ def choose(shots: list[Shot], known: list[Array], same_cosine: float) -> list[Ca
     """
     plain = [_plain_subject(shot) for shot in shots]
     alone = [shot.faces[0].vector for shot in shots if len(shot.faces) == 1]
-    anchors = (
-        known + alone or [face.vector for face in plain if face] or _recurring(shots, same_cosine)
-    )
-    if not anchors:
+    subjects = [face.vector for face in plain if face]
+    anchors = np.array(known + alone or subjects or _recurring(shots, same_cosine))
+    if not len(anchors):
         return [AMBIGUOUS] * len(shots)
-    # The largest group of anchors that agree is the person; it must be most of them to overrule.
-    alike = np.array(anchors) @ np.array(anchors).T >= same_cosine
+    # If most of the anchors agree, they are the person, and overrule the rest.
+    alike = anchors @ anchors.T >= same_cosine
     agreeing = alike[alike.sum(1).argmax()]
-    agreed = agreeing.sum() >= 2 and agreeing.mean() > 0.5
-    references = np.array(anchors)[agreeing] if agreed else np.array(anchors)
-    references = np.array([*known, *references])
+    references = np.array([*known, *(anchors[agreeing] if agreeing.mean() > 0.5 else anchors)])
 
     def pick(shot: Shot, subject: Candidate | None) -> Candidate | str:
         likeness = {face: float((references @ face.vector).max()) for face in shot.faces}
         best, *others = sorted(shot.faces, key=lambda face: -likeness[face])
-        if likeness[best] >= same_cosine and all(
-            likeness[best] - likeness[f] >= LEAD for f in others
-        ):
+        runner_up = likeness[others[0]] if others else -1
+        if likeness[best] >= max(same_cosine, runner_up + LEAD):
             return best
         if subject is None:
             return AMBIGUOUS
@@ -68,21 +64,23 @@ def choose(shots: list[Shot], known: list[Array], same_cosine: float) -> list[Ca
     return [pick(shot, subject) for shot, subject in zip(shots, plain, strict=True)]
 
 
+def one_person(vectors: list[Array], same_cosine: float) -> bool:
+    """Does a chain of likenesses link every view to the first?"""
+    linked = np.array(vectors) @ np.array(vectors).T >= OTHER_PERSON_SHARE * same_cosine
+    reached = linked[0]
+    while (further := linked[reached].any(0)).sum() > reached.sum():
+        reached = further
+    return bool(reached.all())
+
+
 def _plain_subject(shot: Shot) -> Candidate | None:
-    def off_centre(face: Candidate) -> float:
-        return abs(face.box.centre - (0.5 + 0.5j))
+    def outshines(face: Candidate, other: Candidate) -> bool:
+        off, other_off = (abs(each.box.centre - (0.5 + 0.5j)) for each in (face, other))
+        ratio = face.box.size / other.box.size
+        return ratio >= LARGER_RATIO or (off < MIDDLE and other_off > ASIDE and ratio > 0.85)
 
     for face in shot.faces:
-        if all(
-            face.box.size >= LARGER_RATIO * other.box.size
-            or (
-                off_centre(face) < MIDDLE
-                and off_centre(other) > ASIDE
-                and face.box.size > 0.85 * other.box.size
-            )
-            for other in shot.faces
-            if other is not face
-        ):
+        if all(outshines(face, other) for other in shot.faces if other is not face):
             return face
     return None
 

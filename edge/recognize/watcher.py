@@ -24,13 +24,15 @@ class GalleryWatcher:
         self._embedder = Embedder(pack)  # an interpreter serves one thread
         self._ready: queue.SimpleQueue[Memory] = queue.SimpleQueue()
         self._stop = threading.Event()
-        threading.Thread(target=self._watch, name="gallery", daemon=True).start()
+        self._thread = threading.Thread(target=self._watch, name="gallery", daemon=True)
+        self._thread.start()
 
     def news(self) -> Memory | None:
         return None if self._ready.empty() else self._ready.get()
 
     def close(self) -> None:
         self._stop.set()
+        self._thread.join(POLL_S)
 
     def _watch(self) -> None:
         fault = None

@@ -98,6 +98,11 @@ def test_somebody_elses_photo_in_the_folder_is_skipped(tmp_path, enrol, all_are_
     assert all_are_ada()
 
 
+def test_two_people_under_one_name_are_pointed_out(enrol):
+    assert not enrol(ADA).mixed
+    assert enrol(STRANGER).mixed
+
+
 def test_enrolling_again_adds_only_what_is_new(tmp_path, enrol, gallery):
     enrol(ADA)
     report = enrol(ADA, group_photo(tmp_path / "ada.png", (ADA, 0.5, 16)))
