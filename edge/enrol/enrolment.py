@@ -72,7 +72,8 @@ class Enrolment:
         self, person: Person, paths: list[Path], known: list[Array], advance: Callable[[], object]
     ) -> Report:
         """Adds the embeddings of the views that it takes to `known`."""
-        report, shots = Report(person), []
+        report = Report(person)
+        shots: list[Shot] = []
         for path in paths:
             outcomes = report.outcomes[path] = Counter()
             try:

@@ -13,6 +13,7 @@ from edge.detect.faces import Face
 from edge.geometry import Box
 from edge.track import expert, kalman
 from edge.track.expert import LOG_SIZE, MIN_GRIP
+from edge.track.stillness import Stillness
 
 # The detector's error and a newcomer's likely rates, by axis; x and y are in face sizes.
 DETECTION_SD = np.array([0.02, 0.02, 0.03, 0.06])
@@ -25,7 +26,6 @@ MIN_HOLD_S, MAX_HOLD_S = 0.5, 3.0
 LONE_GRIP = 0.65  # the grip that it needs once the detector has looked in vain
 FRESH_GRIP = 0.93  # an expert that grips this well needs no new training
 GAP_S = 0.2  # after so long unseen, the face that is found may be somebody else's
-MOVED_SIZES, MOVED_CORRELATION = 0.05, 0.05
 
 
 class Track:
@@ -44,8 +44,7 @@ class Track:
         self._expert: expert.Expert | None = None
         self._restart(_pose_of(face))
         self.seen_box = self.box
-        self._anchor = self._pose.copy()
-        self._anchor_patch = expert.patch_at(grey, self._anchor)
+        self._stillness = Stillness(grey, self._pose)
 
     @property
     def roll(self) -> float:
@@ -95,7 +94,7 @@ class Track:
             self._place()
         self.face, self.grip = face, 1.0
         self.detected_s = self.sought_s = self._now_s
-        self.moved = self.moved or self._has_moved(grey)
+        self.moved = self.moved or (not weak and self._stillness.broken(grey, self._pose))
 
     def settle(self) -> None:
         """Decide, with all of this frame's evidence in, whether the face is in view."""
@@ -122,21 +121,6 @@ class Track:
         x, y, log_size, _ = self._pose.tolist()
         size = math.exp(log_size)
         self.box = Box.around(complex(x, y), size * WIDTH_IN_SIZES, size / WIDTH_IN_SIZES)
-
-    def _has_moved(self, grey: Image) -> bool:
-        """Does the face, as first seen, now fit better here than where it was?
-
-        Boxes jitter when light changes or something passes in front, but that cannot make it so.
-        """
-        change = self._pose - self._anchor
-        shift = math.hypot(change[0], change[1]) / self.box.size + abs(change[LOG_SIZE]) / 2
-        if shift < MOVED_SIZES:
-            return False
-        here, there = (
-            float(expert.patch_at(grey, pose) @ self._anchor_patch)
-            for pose in (self._pose, self._anchor)
-        )
-        return here > max(there + MOVED_CORRELATION, 0.5) or (shift > 0.5 and there < 0.5)
 
 
 def _pose_of(face: Face) -> Array:

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -13,6 +12,7 @@ from PIL import Image
 from edge.demo import scene
 from tests.commands import BIN, edgeid, events_in
 from tests.stories import ADA, STRANGER
+from tools.evaluation.contenders import measure
 
 
 def test_the_demo_names_one_person_leaves_one_unknown_and_stores_nothing(tmp_path):
@@ -132,15 +132,10 @@ def test_quick_commands_load_no_heavy_library():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the limit is stated for Linux")
-def test_even_the_first_run_which_compiles_stays_under_250_mb(visit, ada, pack, tmp_path):
-    # A small parent: a child's peak starts from its parent's size.
-    measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+def test_even_the_first_run_stays_under_250_mb(visit, ada, pack, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "nothing compiled"))
+    events, _, peak_mb = measure(
+        [BIN / "edgeid", "run", "--source", visit, "--models", pack.folder]
     )
-    command = [BIN / "edgeid", "run", "--source", visit, "--models", pack.folder]
-    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    output = subprocess.check_output([sys.executable, "-c", measure, *command], env=cold, text=True)
-    *events, peak_kib = output.splitlines()
     assert len(events) == 6
-    assert int(peak_kib) * 1024 < 250e6
+    assert peak_mb < 250

@@ -9,8 +9,10 @@ from pathlib import Path
 from tools.evaluation.clips import FACE_CLIPS, score_boxes, time_frames
 from tools.evaluation.contenders import Baseline, Contender, EdgeId, pull_pretrained, run
 from tools.evaluation.reels import REEL_FPS, REELS, score_reel
+from tools.evaluation.scale import film_crowd, time_commands
 
 Rows = Iterator[list[str]]
+Case = tuple[str, list[Path], Path | None]  # a title, videos, and the people to enrol
 
 
 def naming(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -55,13 +57,39 @@ def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     data = shared / "data"
     faces = [data / f"single/{clip}.mp4" for clip in FACE_CLIPS]
     twenty, webcam = data / "identity/photos/enroll", data / "identity/webcam"
-    peaks = [0.0] * len(contenders)
-    for title, videos, people in (
+    cases = [
         ("Face clips, 20 enrolled", faces, twenty),
         ("Face clips, nobody enrolled", faces, None),
         ("webcam reel, 160x120, 6 enrolled", [webcam / "reel.mp4"], webcam / "enroll"),
-        ("room-visitors, 10 fps, 20 enrolled", [data / "clips/room-visitors.mp4"], twenty),
-    ):
+    ]
+    return _timed(contenders, cases, repeats)
+
+
+def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    twenty = shared / "data/identity/photos/enroll"
+    with tempfile.TemporaryDirectory() as folder:
+        cases: list[Case] = [
+            ("room-visitors, 320x180, 10 fps", [shared / "data/clips/room-visitors.mp4"], twenty)
+        ]
+        for columns, rows, size in ((1, 1, (320, 240)), (4, 3, (320, 240)), (1, 1, (1280, 720))):
+            video = Path(folder, f"{len(cases)}.mp4")
+            film_crowd(video, columns, rows, size)
+            cases.append(
+                (f"Composed, {size[0]}x{size[1]}, {columns * rows} in view", [video], twenty)
+            )
+        yield from _timed(contenders, cases, repeats)
+
+
+def commands(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    photos = (shared / "data/identity/photos/enroll").resolve()
+    columns = [list(time_commands(photos, c.models)) for c in contenders if isinstance(c, EdgeId)]
+    for row in zip(*columns, strict=True):
+        yield [row[0][0], "", *(f"{seconds:.2f} s" for _, seconds in row)]
+
+
+def _timed(contenders: list[Contender], cases: list[Case], repeats: int) -> Rows:
+    peaks = [0.0] * len(contenders)
+    for title, videos, people in cases:
         times, memory = zip(*time_frames(contenders, videos, people, repeats), strict=True)
         ratios = (f"{ms:.2f} ms ({times[0] / ms:.1f}x)" for ms in times[1:])
         yield [title, f"{times[0]:.2f} ms", *ratios]
@@ -70,10 +98,10 @@ def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (naming, boxes, speed)}
+    tables = {table.__name__: table for table in (naming, boxes, speed, scale, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")
-    parser.add_argument("--only", choices=tables, help="one table")
+    parser.add_argument("--only", choices=tables, nargs="+", help="these tables")
     parser.add_argument("--repeats", type=int, default=3, help="of each timing")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -83,7 +111,7 @@ def main() -> None:
             EdgeId("Pretrained pack", pull_pretrained(args.shared, scratch), scratch),
             EdgeId("Bundled pack", "bundled", scratch),
         ]
-        for name in [args.only] if args.only else tables:
+        for name in args.only or tables:
             print(f"\n| {name.title()} | {' | '.join(each.name for each in contenders)} |")
             print("|---" * (len(contenders) + 1) + "|")
             for row in tables[name](args.shared, contenders, args.repeats):

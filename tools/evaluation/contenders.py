@@ -9,6 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 EDGEID = [sys.executable, "-m", "edge"]
+# A child's peak memory starts from its parent's size, so its parent has to be small.
+_GO_BETWEEN = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 class Run(NamedTuple):
@@ -43,13 +50,13 @@ class Baseline:
 
 class EdgeId:
     def __init__(self, name: str, models: Path | str, scratch: Path) -> None:
-        self.name, self._models, self._scratch = name, models, scratch
+        self.name, self.models, self._scratch = name, models, scratch
         self._options: dict[Path | None, list[Any]] = {}
 
     def command(self, video: Path, people: Path | None) -> list[Any]:
         if people not in self._options:
             state = tempfile.mkdtemp(dir=self._scratch)
-            options = ["--config", os.devnull, "--state-dir", state, "--models", self._models]
+            options = ["--config", os.devnull, "--state-dir", state, "--models", self.models]
             if people:
                 enroll = [*EDGEID, "enroll", "--folder", people, *options]
                 subprocess.run(enroll, check=True, stdout=subprocess.DEVNULL)
@@ -64,18 +71,18 @@ def pull_pretrained(shared: Path, scratch: Path) -> Path:
 
 
 def run(contender: Contender, video: Path, people: Path | None = None) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        events, tracks, errors = (Path(folder, name) for name in ("events", "tracks", "errors"))
-        command = [*contender.command(video, people), "--face-tracks", tracks]
-        with events.open("wb") as out, errors.open("wb") as err:
-            process = subprocess.Popen(command, stdout=out, stderr=err)
-            _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise RuntimeError(f"{contender.name} failed on {video}: {errors.read_text()}")
-        return Run(
-            [json.loads(line) for line in events.read_bytes().splitlines()],
-            [[float(cell) for cell in row.split(",")] for row in tracks.read_text().split()],
-            usage.ru_utime + usage.ru_stime,
-            usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
-        )
+    with tempfile.NamedTemporaryFile("r") as tracks:
+        command = [*contender.command(video, people), "--face-tracks", tracks.name]
+        lines, cpu_s, peak_mb = measure(command)
+        rows = [[float(cell) for cell in row.split(",")] for row in tracks]
+    return Run([json.loads(line) for line in lines], rows, cpu_s, peak_mb)
+
+
+def measure(command: list[Any]) -> tuple[list[bytes], float, float]:
+    """A command's lines of output, CPU seconds and peak resident megabytes."""
+    done = subprocess.run([sys.executable, "-S", "-c", _GO_BETWEEN, *command], capture_output=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed: {done.stderr.decode()}")
+    *lines, usage = done.stdout.splitlines()
+    cpu_s, peak = map(float, usage.split())
+    return lines, cpu_s, peak * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -41,7 +41,7 @@ def poor_chip(image: Image, rng: Generator) -> Image:
 
 
 def main() -> None:
-    args = loop.arguments(__doc__, steps=18_000)
+    args = loop.arguments(__doc__, steps=15_000)
     images = np.load(args.work / "faces.npy")
     real = int((args.work / "real_faces.txt").read_text())
     vectors = np.load(args.work / "embeddings.npy")

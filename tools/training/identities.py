@@ -15,7 +15,7 @@ from edge.geometry import Warp
 from edge.nets.cards import Pack, read_pack
 from edge.recognize.chips import TEMPLATE, VIEW_MARGIN, View
 from edge.recognize.embedder import Embedder
-from tools.training.label import CLOSE_CROPS, PORTRAITS, VIEW_CHIP_PX, Labelled, load
+from tools.training.label import PORTRAITS, VIEW_CHIP_PX, Labelled, load
 
 MARGIN_PX = round(VIEW_CHIP_PX * VIEW_MARGIN)
 SIDE = VIEW_CHIP_PX + 2 * MARGIN_PX
@@ -31,7 +31,7 @@ def held_out(row: Labelled) -> bool:
 
 def real_views(work: Path) -> list[View]:
     views = []
-    for source in (*CLOSE_CROPS, *PORTRAITS):
+    for source in ("utk", "glint", *PORTRAITS):
         rows = load(work, source)[:: 2 if source == "glint" else 1]  # it has only 24 people
         for row in rows:
             size = max((face.box.size for face in row.faces), default=0)

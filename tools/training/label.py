@@ -21,7 +21,16 @@ from edge.recognize.chips import View
 # Each set's longest side as cached. Close crops have no surroundings; scenes may have no face.
 CLOSE_CROPS = {"utk": 96, "glint": 96}
 PORTRAITS = {"aaf": 176, "celeba": 109, "mtfl": 80}
-SCENES = {"fddb": 448, "bioid": 256, "coco": 448, "voc": 448, "negatives": 320, "houses": 384}
+SCENES = {
+    "fddb": 448,
+    "bioid": 256,
+    "coco": 448,
+    "voc": 448,
+    "negatives": 320,
+    "houses": 384,
+    "pennfudan": 448,
+    "flickr": 400,
+}
 SETS = CLOSE_CROPS | PORTRAITS | SCENES
 SURE, DOUBTFUL = 0.7, 0.35
 VIEW_CHIP_PX = 60

@@ -87,7 +87,7 @@ def as_input(images: Tensor) -> Tensor:
 
 
 class DetectorNet(nn.Module):
-    """One grid of 8 px cells, for faces from 9 to 80 px, with context from a coarser branch."""
+    """One grid of 8 px cells, for faces from 8 to 80 px, with context from a coarser branch."""
 
     def __init__(self) -> None:
         super().__init__()

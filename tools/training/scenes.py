@@ -1,6 +1,8 @@
 """Small labelled scenes for the detector: crops of real ones, with heads and clutter pasted in."""
 
 import cmath
+import math
+from collections import defaultdict
 from pathlib import Path
 
 import cv2
@@ -10,13 +12,22 @@ from numpy.random import Generator
 from edge.arrays import Array, Image
 from edge.detect.faces import Face
 from edge.geometry import Box, Warp
+from edge.recognize.chips import View
 from tools.training.camera import degraded, log_uniform
-from tools.training.label import CLOSE_CROPS, PORTRAITS, SCENES, SURE, Labelled, load, mirrored
+from tools.training.label import CLOSE_CROPS, SCENES, SETS, SURE, Labelled, load, mirrored
 
 SIDE = 96
-SMALLEST_FACE_PX, LARGEST_FACE_PX = 9, 80
-# How often each set lends a head. Those with turned heads and real surroundings count for more.
-HEAD_SHARES = {"utk": 0.14, "glint": 0.14, "aaf": 0.14, "celeba": 0.26, "mtfl": 0.32}
+SMALLEST_FACE_PX, LARGEST_FACE_PX = 8, 80
+# How often each kind of head is pasted. Turned ones are rare in the sets, and common on camera.
+HEAD_SHARES = {
+    "utk": 0.1,
+    "aaf": 0.08,
+    "celeba": 0.12,
+    "mtfl": 0.2,
+    "turned": 0.25,
+    "profile": 0.25,
+}
+TURNED, PROFILE = 0.5, 1.1
 _AXIS = np.linspace(-1, 1, 48)
 _OVAL = np.hypot(_AXIS, _AXIS[:, None])
 _SQUARE = np.maximum(abs(_AXIS), abs(_AXIS[:, None]))
@@ -28,17 +39,27 @@ _MASKS = [
 
 class SceneMaker:
     def __init__(self, work: Path) -> None:
-        sets = {source: load(work, source) for source in (*CLOSE_CROPS, *PORTRAITS, *SCENES)}
-        self._heads = [[row for row in sets[source] if row.view] for source in HEAD_SHARES]
-        self._peopled = [
-            (row, face)
-            for source in SCENES
-            for row in sets[source]
+        sets = {source: load(work, source) for source in SETS}
+        sure = [
+            (row, face, abs(View(row.image, face.points).turn))
+            for rows in sets.values()
+            for row in rows
             for face in row.faces
             if face.score >= SURE and face.box.size >= 14
         ]
+        heads = defaultdict(list)
+        for row, face, turn in sure:
+            kind = "profile" if turn > PROFILE else "turned" if turn > TURNED else row.source
+            heads[kind].append((row, face))
+        self._heads = [heads[kind] for kind in HEAD_SHARES]
+        self._peopled = [
+            (row, face)
+            for row, face, turn in sure
+            if row.source in SCENES
+            for _ in range(1 + 3 * (turn > TURNED) + 2 * (row.source not in ("fddb", "bioid")))
+        ]
         self._backdrops = [
-            row for source in ("voc", "coco", "voc", "negatives", "houses", "houses", "fddb")
+            row for source in ("voc", "voc", "coco", "flickr", "negatives", "houses", "houses", "fddb")
             for row in sets[source]
         ]  # fmt: skip
 
@@ -62,12 +83,12 @@ class SceneMaker:
                 self._paste_head(image, faces, size * rng.uniform(0.9, 1.1), rng)
         for face in faces[:]:
             if face.score >= SURE and face.box.size > 16 and rng.random() < 0.25:
-                aside = cmath.rect(face.box.size * rng.uniform(0.55, 0.9), rng.uniform(-1, 4.2))
+                aside = cmath.rect(face.box.size * rng.uniform(0.55, 0.9), rng.uniform(0, math.tau))
                 cover = Box.around(face.box.centre + aside, *face.box.size * rng.uniform(1, 1.5, 2))
                 self._clutter(image, faces, cover, rng)
         if rng.random() < 0.5:
             image, faces = cv2.flip(image, 1), [mirrored(face, side) for face in faces]
-        image = cv2.resize(degraded(image, rng, max(1, size / 16)), (SIDE, SIDE))
+        image = cv2.resize(degraded(image, rng, min(max(1, size / 20), 4)), (SIDE, SIDE))
         return image, [face.warped(Warp(SIDE / side, 0)) for face in faces]
 
     def _backdrop(self, side: int, rng: Generator) -> tuple[Image, list[Face]]:
@@ -84,8 +105,8 @@ class SceneMaker:
 
     def _paste_head(self, image: Image, faces: list[Face], size: float, rng: Generator) -> None:
         pool = self._heads[rng.choice(len(self._heads), p=list(HEAD_SHARES.values()))]
-        row = pool[rng.integers(len(pool))]
-        main = max(row.faces, key=lambda face: face.box.size * (face.score >= SURE))
+        row, main = pool[rng.integers(len(pool))]
+        size = min(size, 2.5 * main.box.size)
         patch, inside = _crop(row, main.box.centre, main.box.size / size, len(image), rng, 0.42)
         head = inside[[face is main for face in row.faces].index(True)]
         room = rng.uniform(1.3, 1.6) if row.source in CLOSE_CROPS else rng.uniform(1.4, 2.8)

@@ -1,0 +1,65 @@
+"""Inputs that nothing was tuned on, small and large: composed crowds, large frames and galleries."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from edge.demo import scene
+from tools.evaluation.contenders import EDGEID
+
+
+def film_crowd(path: Path, columns: int, rows: int, size: tuple[int, int]) -> None:
+    """A grid of faces that pace to and fro for 40 s, with 12 px between the eyes at 320 px wide."""
+    eyes_px = 12 * size[0] / 320
+    places = [
+        complex((column + 0.5) / columns, (row + 0.5) / rows)
+        for column in range(columns)
+        for row in range(rows)
+    ]
+    walks = [
+        scene.Walk(scene.HOPPER, 4 * leg, 4 * leg + 4, place - way, place + way, (eyes_px, eyes_px))
+        for leg in range(10)
+        for way in [0.04 * (-1) ** leg]
+        for place in places
+    ]
+    scene.film(path, walks, 40, size, 30)
+
+
+def time_commands(photos: Path, models: Path | str) -> Iterator[tuple[str, float]]:
+    """Wall-clock seconds of whole commands. `photos` has 20 subfolders of three photos."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        people = sorted(photos.iterdir())
+        for index in range(500):
+            shutil.copytree(
+                people[index % 20], folder / f"crowd/{index}", copy_function=shutil.copy
+            )
+            (folder / f"crowd/{index}").chmod(0o700)
+        Image.open(scene.COLLINS).resize((7000, 7000)).save(folder / "large.jpg")
+        scene.film(folder / "frame.mp4", [], 1 / scene.FPS)
+        commands: dict[str, list[Any]] = {
+            "`--help`": ["run", "--help"],
+            "`demo`": ["demo"],
+            "`enroll`, 3 photos": ["enroll", "Ada", people[0]],
+            "`enroll`, a 49-megapixel photo": ["enroll", "Eileen", "large.jpg"],
+            "`run` on one frame, 2 enrolled": ["run", "--source", "frame.mp4"],
+            "`enroll --folder`, 500 people of 3 photos": ["enroll", "--folder", "crowd"],
+            "`enroll`, 3 photos, 502 enrolled": ["enroll", "Grace", people[1]],
+            "`run` on one frame, 503 enrolled": ["run", "--source", "frame.mp4"],
+            "`people`, 503 enrolled": ["people"],
+            "`forget`, 503 enrolled": ["forget", "Ada"],
+        }
+        options: list[Any] = ["--config", os.devnull, "--state-dir", "state", "--models", models]
+        for title, command in commands.items():
+            started = time.perf_counter()
+            subprocess.run(
+                [*EDGEID, *command, *options], cwd=folder, check=True, capture_output=True
+            )
+            yield title, time.perf_counter() - started
