@@ -43,7 +43,7 @@ class Pipeline:
         visits.frame = frame
         for track in tracker.follow(frame):
             visits.leave(track, "lost")
-        wanted = recognizer.wanted(tracker.tracks, frame.time_s) if recognizer else []
+        wanted = recognizer.wanted(frame, tracker.tracks) if recognizer else []
         faces, sought = self._scheduler.find(frame, tracker.tracks, wanted)
         tracker.update(frame, faces, sought)
         visits.admit(tracker.tracks)

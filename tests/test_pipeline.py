@@ -45,6 +45,11 @@ def test_a_stranger_who_takes_adas_place_loses_her_name(pack):
     assert all(not result.presence.names for result in story.results[round(3.3 * 15) :])
 
 
+def test_ada_is_named_promptly_when_she_takes_a_strangers_place(pack):
+    walks = [Walk(STRANGER, 0, 6, LEFT, MIDDLE), Walk(ADA, 6.5, 7.5, MIDDLE, RIGHT)]
+    assert Story(pack).play(walks, 7.5).told[1:] == [("unknown", None), ("identified", "Ada")]
+
+
 @pytest.mark.parametrize("stranger_in_front", [True, False])
 def test_a_stranger_who_crosses_ada_does_not_leave_with_her_name(pack, stranger_in_front):
     walks = [Walk(ADA, 0, 5, LEFT, RIGHT), Walk(STRANGER, 0, 5, RIGHT, LEFT)]

@@ -15,6 +15,7 @@ from edge.recognize.memory import Memory
 BURST_GAP_S, HOPEFUL_GAP_S, SETTLED_GAP_S = 0.09, 1.0, 3.0
 CLOSER_RATIO = 1.3  # a face that has grown this much is worth a new burst
 RECHECK_VIEWS, RECHECK_REST_S = 3, 1.5
+OTHER_FACE_SHARE = 0.75  # of the same-person cosine: under it, the old views are of somebody else
 UNKNOWN_VIEWS = 5  # clear ones
 PLAINLY_NOBODY_SHARE = 0.6  # of the threshold
 # Each doubling of the views tried gives a lingering stranger more chances, and raises the bar.
@@ -72,7 +73,7 @@ class Identity:
         if vector is None:
             return
         if not self.person:
-            self._views.append(vector)
+            self._gather(memory, vector)
         elif self._supports_name(memory, vector):
             self._rest()
         else:
@@ -112,6 +113,20 @@ class Identity:
         self.unknown = self.unjudged = False
         self.taken = len(self._views)
         self.look_again()
+
+    def _gather(self, memory: Memory, vector: Array) -> None:
+        if self.in_doubt and self._views:
+            likeness = vector @ unit(np.sum(self._views, 0))
+            if likeness < OTHER_FACE_SHARE * memory.card.same_person_cosine:
+                self._views.clear()
+                self.taken = 1
+                self.look_again()
+        elif (
+            not self._burst and self.unknown and memory.potentials(vector).max() >= memory.threshold
+        ):
+            self.look_again()  # perhaps they have turned to the camera
+        self.in_doubt = False
+        self._views.append(vector)
 
     def _rest(self) -> None:
         self._views.clear()

@@ -30,15 +30,16 @@ class Recognizer:
         self._identities: defaultdict[Track, Identity] = defaultdict(Identity)
         self._embed, self._scores, self._memory = embedder, scores, memory
 
-    def wanted(self, tracks: list[Track], now_s: float) -> list[Track]:
+    def wanted(self, frame: Frame, tracks: list[Track]) -> list[Track]:
         """The tracks that the detector should look at now, for a view."""
         eager = [
             track
             for track in tracks
             if track.confirmed
             and track.gripped
-            and now_s - track.sought_s >= BURST_GAP_S
-            and self._identities[track].eager(now_s)
+            and track.box.size * frame.zoom >= 0.8 * MIN_CHIP_SPAN_PX
+            and frame.time_s - track.sought_s >= BURST_GAP_S
+            and self._identities[track].eager(frame.time_s)
         ]
         return sorted(eager, key=lambda track: track.sought_s)[:VIEWS_A_FRAME]
 

@@ -1,4 +1,4 @@
-"""Inputs that nothing was tuned on, small and large: composed crowds, large frames and galleries."""
+"""Inputs that nothing was tuned on: composed crowds, large frames and large galleries."""
 
 import os
 import shutil

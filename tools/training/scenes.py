@@ -27,6 +27,7 @@ HEAD_SHARES = {
     "turned": 0.25,
     "profile": 0.25,
 }
+BACKDROPS = ("voc", "voc", "coco", "flickr", "negatives", "houses", "houses", "fddb")
 TURNED, PROFILE = 0.5, 1.1
 _AXIS = np.linspace(-1, 1, 48)
 _OVAL = np.hypot(_AXIS, _AXIS[:, None])
@@ -58,10 +59,7 @@ class SceneMaker:
             if row.source in SCENES
             for _ in range(1 + 3 * (turn > TURNED) + 2 * (row.source not in ("fddb", "bioid")))
         ]
-        self._backdrops = [
-            row for source in ("voc", "voc", "coco", "flickr", "negatives", "houses", "houses", "fddb")
-            for row in sets[source]
-        ]  # fmt: skip
+        self._backdrops = [row for source in BACKDROPS for row in sets[source]]
 
     def __call__(self, rng: Generator) -> tuple[Image, list[Face]]:
         """A picture and its faces. A third are enlarged, as the detector's close looks are."""
