@@ -61,5 +61,5 @@ def _details(outcomes: Counter[str]) -> str:
         return "".join(outcome for outcome in outcomes if outcome != USED)
     return "; ".join(
         f"{n} frame{'s' * (n > 1)}" + ("" if outcome == USED else f" skipped: {outcome}")
-        for outcome, n in outcomes.items()
+        for outcome, n in sorted(outcomes.items(), key=lambda item: item[0] != USED)
     )

@@ -99,14 +99,14 @@ class Enrolment:
 
     def _candidates(self, image: Image) -> Iterator[Candidate]:
         height, width = image.shape[:2]
-        start_score = self._detector.card.start_score
+        card = self._detector.card
         found = [
             face.warped(Warp(width / size[0], 0))
             for size in sorted({fitted(width, height, limit) for limit in SCAN_SIZES_PX})
-            for face in self._detector.scan(resized(image, size), start_score)
+            for face in self._detector.scan(resized(image, size), card.confirm_score)
         ]
         looks = (self._detector.inspect(image, face.box, face.roll) for face in distinct(found))
-        faces = distinct([face for face in looks if face and face.score >= start_score])
+        faces = distinct([face for face in looks if face and face.score >= card.sure_score])
         for face in sorted(faces, key=lambda face: -face.box.size)[:MAX_FACES_A_PICTURE]:
             view = View(image, face.points).cropped()
             yield Candidate(face.box.scaled(1 / width, 1 / height), view, self._embed(view))

@@ -16,7 +16,7 @@ from edge.geometry import fitted, resized
 
 MAX_PHOTO_PIXELS = 250_000_000  # a phone's largest has 200 million
 WORKING_PX = (1600, 1600)
-CLIP_PICTURES, MIN_CLIP_GAP_S = 24, 0.1
+CLIP_PICTURES, MIN_CLIP_GAP_S = 48, 0.1
 _LITTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx"}
 _HEIC = {".heic", ".heif"}
 

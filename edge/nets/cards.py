@@ -43,9 +43,11 @@ class DetectorCard(Card, frozen=True, kw_only=True, tag="face-detector"):
     largest_face_px: Pixels
     window_px: Pixels
     window_face_px: Pixels
-    # The least score to keep a track, to start one, and to confirm one at once.
+    # The least score to keep a track, to start or recover one, to confirm one on two sightings,
+    # and to confirm one at once.
     keep_score: Share
     start_score: Share
+    confirm_score: Share
     sure_score: Share
 
 

@@ -41,7 +41,7 @@ class Tracker:
                 self.tracks.append(Track(next(self._ids), face, frame.grey, frame.time_s))
         for track in self.tracks:
             if track.face and not track.confirmed:
-                track.hits += track.face.score >= self._scores.start_score
+                track.hits += track.face.score >= self._scores.confirm_score
                 sure = track.face.score >= self._scores.sure_score
                 track.confirmed = sure or track.hits >= CONFIRM_HITS
         self._separate(frame.time_s)

@@ -64,7 +64,7 @@ def test_photos_as_phones_and_editors_save_them(tmp_path, enrol, all_are_ada):
 
 def test_a_clip_gives_several_views(tmp_path, enrol, all_are_ada):
     scene.film(tmp_path / "a.mp4", [scene.Walk(ADA, 0.5, 3, 0.3 + 0.5j, 0.6 + 0.5j, (14, 24))], 3)
-    assert 10 <= len(enrol(tmp_path / "a.mp4").views) <= 24
+    assert 10 <= len(enrol(tmp_path / "a.mp4").views) <= 25
     assert all_are_ada()
 
 
