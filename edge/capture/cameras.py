@@ -11,7 +11,7 @@ from pathlib import Path
 
 import av
 
-from edge.capture.decoding import FrameMaker
+from edge.capture.decoding import ANY_TAGS, FrameMaker
 from edge.capture.frame import Frame
 from edge.errors import InputError
 from edge.urls import Url
@@ -60,7 +60,7 @@ def camera_frames(camera: Camera, size: tuple[int, int], stop: threading.Event) 
                 format=camera.format,
                 container_options=camera.options,
                 timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
-                metadata_errors="replace",
+                **ANY_TAGS,
             ) as container:
                 for picture in _pictures(container):
                     if last_fault or not index:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 
-from edge.capture.decoding import FrameMaker
+from edge.capture.decoding import ANY_TAGS, FrameMaker
 from edge.capture.frame import Frame
 from edge.errors import InputError
 
@@ -21,7 +21,7 @@ class VideoFile:
         if not path.exists():
             raise InputError(f"{path}: no such file")
         try:
-            self._container = av.open(f"file:{path}", metadata_errors="replace")
+            self._container = av.open(f"file:{path}", **ANY_TAGS)
         except av.FFmpegError as error:
             raise InputError(f"{path}: cannot be read as a video: {error.strerror}") from error
         if not self._container.streams.video or self._container.format.name == "tty":

@@ -49,6 +49,12 @@ def test_a_variable_rate_file_keeps_its_clock(tmp_path):
     assert frames[3].captured_at - frames[0].captured_at == pytest.approx(1, abs=0.002)
 
 
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    path = write(tmp_path / "a.mp4", [0])
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler"))
+    assert len(read(path)) == 1
+
+
 def test_joined_recordings_never_run_backwards(tmp_path):
     part = write(tmp_path / "a.ts", np.arange(5) / 10).read_bytes()
     (tmp_path / "both.ts").write_bytes(part * 2)
