@@ -79,7 +79,7 @@ def camera_frames(camera: Camera, size: tuple[int, int], stop: threading.Event) 
 
 def _pictures(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
     for stream in container.streams.video[:1]:
-        stream.thread_count = 1  # each further thread delays the picture by a frame
+        stream.codec_context.thread_count = 1  # each further thread delays the picture by a frame
         for packet in container.demux(stream):
             try:
                 yield from stream.decode(packet)

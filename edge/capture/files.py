@@ -28,7 +28,7 @@ class VideoFile:
             self.close()
             raise InputError(f"{path}: holds no video")
         self._stream = self._container.streams.video[0]
-        self._stream.thread_count = 1
+        self._stream.codec_context.thread_count = 1
         self.fps = float(self._stream.average_rate or self._stream.guessed_rate or DEFAULT_FPS)
         self.duration_s = (self._container.duration or 0) / av.time_base
         self._damaged = False

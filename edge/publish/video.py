@@ -31,7 +31,7 @@ class VideoWriter:
         except OSError as error:
             raise InputError(f"{path}: cannot write: {error.strerror}") from error
         self._stream.codec_context.time_base = Fraction(1, TICKS_A_SECOND)
-        self._stream.thread_count = 1
+        self._stream.codec_context.thread_count = 1
         self._first_s: float | None = None
         self._tick = -MIN_GAP_TICKS
 
@@ -39,7 +39,7 @@ class VideoWriter:
         if self._first_s is None:
             self._first_s = time_s
             height, width = (side + side % 2 for side in image.shape[:2])
-            self._stream.width, self._stream.height = width, height
+            self._stream.codec_context.width, self._stream.codec_context.height = width, height
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
         self._tick = max(
             round((time_s - self._first_s) * TICKS_A_SECOND), self._tick + MIN_GAP_TICKS

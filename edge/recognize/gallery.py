@@ -136,7 +136,8 @@ class Gallery:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self.path.touch(mode=0o600)
             blank = not write and not (self.path.exists() and self.path.stat().st_size)
-            with closing(sqlite3.connect(":memory:" if blank else self.path, BUSY_TIMEOUT_S)) as db:
+            place = ":memory:" if blank else self.path
+            with closing(sqlite3.connect(place, timeout=BUSY_TIMEOUT_S)) as db:
                 db.execute("PRAGMA foreign_keys = ON")
                 db.execute("PRAGMA secure_delete = ON")  # a forgotten face is overwritten
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
