@@ -72,6 +72,10 @@ class Warp(NamedTuple):
     def centred(cls, centre: complex, step: complex, side: int) -> "Warp":
         return cls(step, centre - step * complex(side, side) / 2)
 
+    @property
+    def inverse(self) -> "Warp":
+        return Warp(1 / self.step, -self.origin / self.step)
+
     def outward(self, points: Array) -> Array:
         return points * self.step + self.origin
 

@@ -22,6 +22,7 @@ def test_overlap_is_symmetric_and_bounded(a, b):
 def test_fitting_recovers_a_warp(step, origin):
     found = Warp.fit(TEMPLATE, Warp(step, origin).outward(TEMPLATE))
     assert found == pytest.approx((step, origin), abs=1e-6)
+    assert found.inverse.outward(found.outward(TEMPLATE)) == pytest.approx(TEMPLATE, abs=1e-6)
 
 
 @given(steps)

@@ -50,7 +50,7 @@ class Scheduler:
         looks = {track: self._validate(frame, track) for track in sought}
         faces = [face for face in looks.values() if face]
         # Where the detector and the expert disagree, the face may have got away from its track.
-        agreed = [t for t in confirmed if t.gripped and t.sought_s <= t.detected_s]
+        agreed = [t for t in confirmed if t.gripped and not t.missed]
         held = [face.box for face in faces] + [t.box for t in agreed if t not in looks]
         if self._scan_due(frame, held, pending=len(confirmed) < len(tracks)):
             small = any(t.box.size < SMALL_TRACK_PX and not t.established for t in tracks)

@@ -14,7 +14,7 @@ from edge.enrol.subject import Candidate, Shot, choose, one_person
 from edge.errors import InputError
 from edge.geometry import Warp, fitted, resized
 from edge.nets.cards import Pack
-from edge.recognize.chips import MIN_CHIP_SPAN_PX, View
+from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
 from edge.recognize.embedder import Embedder, unit
 from edge.recognize.gallery import Gallery, Person, StoredView
 from edge.recognize.remembered import load_vectors, stored
@@ -23,7 +23,6 @@ MAX_VIEWS_A_PERSON = 200
 MAX_FACES_EXAMINED = 1000  # for one person, at one time
 MAX_FACES_A_PICTURE = 30
 SCAN_SIZES_PX = ((256, 256), (640, 640))
-MAX_TURN = 1.5
 REPEAT_COSINE = 0.995
 
 USED, REPEAT = "used", "already enrolled"

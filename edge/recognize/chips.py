@@ -16,6 +16,7 @@ VIEW_MARGIN = 0.25  # of the chip's side, all round
 MAX_CHIP_IN_VIEW_PX = 128  # 47 px between the eyes
 DISTANT_CHIP_PX = 32
 MIN_CHIP_SPAN_PX = 21  # 8 px between the eyes of a frontal face
+MAX_TURN = 1.5  # a view turned further is neither enrolled nor matched
 STANDARD_MEAN, STANDARD_SPREAD = 128, 44
 
 

@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 
 from edge.capture.frame import Frame
 from edge.nets.cards import DetectorCard
-from edge.recognize.chips import MIN_CHIP_SPAN_PX, View
+from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
 from edge.recognize.embedder import Embedder
 from edge.recognize.gallery import Person
 from edge.recognize.identity import BURST_GAP_S, Identity
 from edge.recognize.memory import Memory
 from edge.track.track import Track
 
-MAX_TURN, CLEAR_TURN = 1.5, 0.8
+CLEAR_TURN = 0.8
 CLEAR_CHIP_SPAN_PX = 26  # 9.5 px between the eyes
 VIEWS_A_FRAME = 3
 

@@ -48,7 +48,7 @@ class Track:
 
     @property
     def roll(self) -> float:
-        return min(max(float(self._pose[expert.ROLL]), -MAX_ROLL), MAX_ROLL)
+        return _limited(float(self._pose[expert.ROLL]))
 
     @property
     def present(self) -> bool:
@@ -60,6 +60,11 @@ class Track:
         return self.grip >= MIN_GRIP
 
     @property
+    def missed(self) -> bool:
+        """Was the detector's latest look for it in vain?"""
+        return self.sought_s > self.detected_s
+
+    @property
     def established(self) -> bool:
         """Has the expert held it, without a break, from one sure detection to a later one?"""
         return self.gripped and self._vouched_s > self._found_s
@@ -69,7 +74,7 @@ class Track:
         expert.coast(self._state, now_s - self._now_s)
         self._now_s, self.face = now_s, None
         hold_s = min(MIN_HOLD_S + self._vouched_s - self._found_s, MAX_HOLD_S)
-        if now_s - self.detected_s > hold_s and self.sought_s > self.detected_s:
+        if now_s - self.detected_s > hold_s and self.missed:
             self._expert = None
         self.grip = expert.step(grey, self._state, *self._expert) if self._expert else 0.0
         self._place()
@@ -98,7 +103,7 @@ class Track:
 
     def settle(self) -> None:
         """Decide, with all of this frame's evidence in, whether the face is in view."""
-        self.visible = self.grip >= (LONE_GRIP if self.sought_s > self.detected_s else MIN_GRIP)
+        self.visible = self.grip >= (LONE_GRIP if self.missed else MIN_GRIP)
         if self.visible:
             self.seen_s, self.seen_box = self._now_s, self.box
 
@@ -126,8 +131,11 @@ class Track:
 def _pose_of(face: Face) -> Array:
     centre = face.box.centre
     size = max(face.box.w / WIDTH_IN_SIZES, face.box.h * WIDTH_IN_SIZES)
-    roll = min(max(face.roll, -MAX_ROLL), MAX_ROLL)
-    return np.array([centre.real, centre.imag, math.log(size), roll])
+    return np.array([centre.real, centre.imag, math.log(size), _limited(face.roll)])
+
+
+def _limited(roll: float) -> float:
+    return min(max(roll, -MAX_ROLL), MAX_ROLL)
 
 
 def _units(pose: Array) -> Array:

@@ -47,7 +47,7 @@ def film(row: Labelled, detector: FaceDetector, embed: Embedder, rng: Generator)
         step = zoom * cmath.exp(complex(*rng.normal(0, 0.04, 2)))
         warp = Warp.centred(face.box.centre + complex(*rng.normal(0, 2 * zoom, 2)), step, SIDE)
         image = degraded(warp.cut(row.image, SIDE), np.random.default_rng(light))
-        expected = face.warped(Warp(1 / warp.step, -warp.origin / warp.step))
+        expected = face.warped(warp.inverse)
         if seen := detector.inspect(image, expected.box, expected.roll):
             views.append(View(image, seen.points))
     if len(views) < MIN_VIEWS or row.view is None:

@@ -20,7 +20,7 @@ from tools.training.label import PORTRAITS, VIEW_CHIP_PX, Labelled, load
 MARGIN_PX = round(VIEW_CHIP_PX * VIEW_MARGIN)
 SIDE = VIEW_CHIP_PX + 2 * MARGIN_PX
 POINTS = TEMPLATE * VIEW_CHIP_PX + complex(MARGIN_PX, MARGIN_PX)
-MIN_CHIP_SPAN_PX = 36  # smaller faces are too vague for the teacher
+MIN_TEACHER_SPAN_PX = 36  # smaller faces are too vague for the teacher
 _GRID = np.dstack(np.meshgrid(*[np.arange(SIDE, dtype="f4")] * 2))
 
 
@@ -35,7 +35,7 @@ def real_views(work: Path) -> list[View]:
         rows = load(work, source)[:: 2 if source == "glint" else 1]  # it has only 24 people
         for row in rows:
             size = max((face.box.size for face in row.faces), default=0)
-            if row.view and not held_out(row) and 1.1 * size >= MIN_CHIP_SPAN_PX:
+            if row.view and not held_out(row) and 1.1 * size >= MIN_TEACHER_SPAN_PX:
                 views.append(row.view)
     return sorted(views, key=lambda view: view.turn)
 

@@ -123,8 +123,7 @@ def _crop(
 ) -> tuple[Image, list[Face]]:
     step = cmath.rect(zoom, rng.normal(0, 0.5 if rng.random() < 0.25 else 0.12))
     warp = Warp.centred(centre + step * side * complex(*rng.uniform(-drift, drift, 2)), step, side)
-    back = Warp(1 / warp.step, -warp.origin / warp.step)
-    return warp.cut(row.image, side), [face.warped(back) for face in row.faces]
+    return warp.cut(row.image, side), [face.warped(warp.inverse) for face in row.faces]
 
 
 def _blend(image: Image, faces: list[Face], patch: Image, box: Box, rng: Generator) -> None:
