@@ -15,7 +15,7 @@ from msgspec import Meta, Struct, field
 from edge.errors import InputError
 
 MAX_FILE_BYTES = 1 << 20
-_PATH_KEYS = ("state_dir", "models", "source", "events", "face_tracks", "annotated")
+_PATH_KEYS = ("state_dir", "models", "source", "events", "face_tracks", "annotated", "subtitles")
 _NOT_A_PATH = re.compile(r"-|bundled|(webcam|picamera|jetson)(:\d+)?|.*://.*", re.S)
 
 
@@ -51,8 +51,10 @@ class Config(Struct, frozen=True, kw_only=True):
     events: Text | None = None
     face_tracks: Text | None = None
     annotated: Text | None = None
+    subtitles: Text | None = None
     people: bool = True
     recognition: bool = True
+    learning: bool = True
     left_after_s: Annotated[float, Meta(ge=0.1, le=3600)] = 1.5
 
     def __post_init__(self) -> None:

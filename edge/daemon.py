@@ -8,21 +8,23 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from edge.capture import Source, open_source
+from edge.capture.frame import Frame
 from edge.capture.live import LiveSource
 from edge.config import Config
 from edge.detect.faces import FaceDetector
 from edge.errors import InputError
-from edge.nets.cards import choose_pack
-from edge.pipeline import Pipeline
+from edge.nets.cards import Pack
+from edge.pipeline import Pipeline, Result
 from edge.publish.mqtt import PORTS, MqttOutput
 from edge.publish.output import Output
+from edge.publish.status import StatusOutput
+from edge.publish.subtitles import Subtitles
 from edge.publish.text import TextOutput, event_lines, track_rows
 from edge.recognize.embedder import Embedder
 from edge.recognize.gallery import Gallery
-from edge.recognize.memory import Memory
+from edge.recognize.keeper import GalleryKeeper
 from edge.recognize.recognizer import Recognizer
-from edge.recognize.remembered import load_vectors
-from edge.recognize.watcher import GalleryWatcher
+from edge.recognize.remembered import load_memory
 from edge.urls import Url
 
 log = logging.getLogger(__name__)
@@ -30,7 +32,7 @@ log = logging.getLogger(__name__)
 STALLED_S = 1.5  # with no frame for this long, and for `left_after_s`, the tracks end
 
 
-def run(config: Config, stop: threading.Event) -> None:
+def run(config: Config, pack: Pack, stop: threading.Event) -> None:
     """Until the source ends or `stop` is set."""
     url = Url.parse(config.mqtt, "mqtt", tuple(PORTS)) if config.mqtt else None
     with ExitStack() as stack:
@@ -39,14 +41,18 @@ def run(config: Config, stop: threading.Event) -> None:
         )
         stack.callback(source.close)
         live = isinstance(source, LiveSource)
-        pipeline, watcher = _assemble(config, live)
-        if watcher:
-            stack.callback(watcher.close)
+        pipeline, keeper = _assemble(config, pack, live)
+        if keeper:
+            stack.callback(keeper.close)
         outputs = [stack.enter_context(closing(each)) for each in _files(config, source, live)]
         broker = stack.enter_context(closing(MqttOutput(url, config.node))) if url else None
         if not (broker or outputs):
             log.warning("nothing is published: add --mqtt URL, or --events - to watch here")
-        _loop(source, pipeline, watcher, [broker, *outputs] if broker else outputs, config, stop)
+        if live:
+            outputs.append(
+                stack.enter_context(closing(StatusOutput(config.state_path, config.node)))
+            )
+        _loop(source, pipeline, keeper, [broker, *outputs] if broker else outputs, config, stop)
         if broker and not live and not stop.is_set():
             broker.flush()
 
@@ -54,17 +60,23 @@ def run(config: Config, stop: threading.Event) -> None:
 def _loop(
     source: Source,
     pipeline: Pipeline,
-    watcher: GalleryWatcher | None,
+    keeper: GalleryKeeper | None,
     outputs: list[Output],
     config: Config,
     stop: threading.Event,
 ) -> None:
+    def publish(frame: Frame | None, result: Result) -> None:
+        for output in outputs:
+            output.write(frame, result)
+        if keeper:
+            keeper.store(result.lessons)
+
     framed_at = time.monotonic()
     try:
         for frame in source:
             if stop.is_set():
                 break
-            if watcher and (memory := watcher.news()):
+            if keeper and (memory := keeper.news()):
                 pipeline.remember(memory)
             if frame:
                 result, framed_at = pipeline.step(frame), time.monotonic()
@@ -72,33 +84,29 @@ def _loop(
                 result = pipeline.interrupt("camera_lost")
             else:
                 continue
-            for output in outputs:
-                output.write(frame, result)
+            publish(frame, result)
     finally:
-        result = pipeline.interrupt("stopped" if stop.is_set() else "ended")
-        for output in outputs:
-            output.write(None, result)
+        publish(None, pipeline.interrupt("stopped" if stop.is_set() else "ended"))
 
 
-def _assemble(config: Config, live: bool) -> tuple[Pipeline, GalleryWatcher | None]:
-    pack = choose_pack(config.models, config.state_path)
-    recognizer = watcher = None
+def _assemble(config: Config, pack: Pack, live: bool) -> tuple[Pipeline, GalleryKeeper | None]:
+    recognizer = keeper = None
     if config.recognition:
         gallery, embedder = Gallery(config.state_path), Embedder(pack)
         revision = gallery.revision()
-        memory = Memory(load_vectors(gallery, embedder, cache=live), embedder.card)
-        recognizer = Recognizer(embedder, pack.detector, memory)
+        memory = load_memory(gallery, embedder, cache=live, learning=config.learning)
+        recognizer = Recognizer(embedder, pack.detector, memory, learning=config.learning)
         if live:
-            watcher = GalleryWatcher(gallery, pack, revision)
+            keeper = GalleryKeeper(gallery, pack, revision, learning=config.learning)
             log.info("%d enrolled; models %s", len(memory.people), pack.embedder.name)
-    return Pipeline(config, FaceDetector(pack), recognizer), watcher
+    return Pipeline(config, FaceDetector(pack), recognizer), keeper
 
 
 def _files(config: Config, source: Source, live: bool) -> Iterator[Output]:
     from_file = "://" not in config.source and Path(config.source).is_file()
     events = config.events or ("-" if from_file else None)
     taken = {Path(config.source).resolve(), Gallery(config.state_path).path.resolve()}
-    for target in filter(None, (events, config.face_tracks, config.annotated)):
+    for target in filter(None, (events, config.face_tracks, config.subtitles, config.annotated)):
         if (path := Path(target).resolve()) in taken and not path.is_char_device():
             raise InputError(f"{target}: this is already the source, the gallery or another output")
         taken.add(path)
@@ -106,6 +114,8 @@ def _files(config: Config, source: Source, live: bool) -> Iterator[Output]:
         yield TextOutput(events, event_lines, live=live, append=not from_file)
     if config.face_tracks:
         yield TextOutput(config.face_tracks, track_rows, live=live)
+    if config.subtitles:
+        yield TextOutput(config.subtitles, Subtitles().cues, live=live)
     if config.annotated:
         from edge.publish.annotated import AnnotatedVideo  # Pillow is 6 MB that most runs can spare
 

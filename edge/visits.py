@@ -52,8 +52,6 @@ class Visits:
             case "contradicted" | "forgotten":
                 self._say("retracted", track, reason=kind)
                 visit.person = visit.confidence = None
-            case "replaced":
-                self.leave(track, kind)
         self._count()
 
     def leave(self, track: Track, reason: str) -> None:

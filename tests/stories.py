@@ -7,6 +7,7 @@ from edge.capture.frame import Frame
 from edge.config import Config
 from edge.demo import scene
 from edge.detect.faces import FaceDetector
+from edge.geometry import fitted, resized
 from edge.pipeline import Pipeline
 from edge.recognize.chips import View
 from edge.recognize.embedder import Embedder
@@ -18,8 +19,9 @@ ADA, STRANGER = scene.COLLINS, scene.HOPPER
 
 
 def frame_of(image, index=0, fps=15):
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    return Frame(index, index / fps, 1.8e9 + index / fps, grey, grey.shape[::-1], lambda: image)
+    size = image.shape[1::-1]
+    grey = resized(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), fitted(*size, (320, 240)))
+    return Frame(index, index / fps, 1.8e9 + index / fps, grey, size, lambda: image)
 
 
 def memory_of(pack, **portraits):
@@ -28,7 +30,7 @@ def memory_of(pack, **portraits):
         image = cv2.imread(str(path))
         face = detector.inspect(image, detector.scan(image, 0.5)[0].box)
         views[Person.named(name)] = np.array([embed.variants(View(image, face.points))])
-    return Memory(views, pack.embedder)
+    return Memory(views, embed)
 
 
 class Story:
@@ -38,12 +40,13 @@ class Story:
         self.detector, self.embedder = FaceDetector(pack), Embedder(pack)
         recognizer = Recognizer(self.embedder, pack.detector, memory or memory_of(pack, Ada=ADA))
         self.pipeline = Pipeline(Config(node="hall"), self.detector, recognizer)
-        self.results = []
+        self.frames, self.results = [], []
 
     def play(self, walks, duration_s, fps=15, size=(160, 120), edit=lambda image, time_s: image):
         for image in scene.pictures(walks, duration_s, size, fps):
             index = len(self.results)
-            self.results.append(self.pipeline.step(frame_of(edit(image, index / fps), index, fps)))
+            self.frames.append(frame_of(edit(image, index / fps), index, fps))
+            self.results.append(self.pipeline.step(self.frames[-1]))
         return self
 
     @property

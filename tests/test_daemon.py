@@ -1,11 +1,13 @@
 """The installed command, on live sources."""
 
+import json
 import shutil
 import signal
 import subprocess
 
 import pytest
 
+from edge.demo import scene
 from tests.cameras import PASSWORD
 from tests.commands import daemon, edgeid, free_port, listening, logged, running, wait_for
 from tests.stories import ADA
@@ -67,6 +69,21 @@ def test_realtime_plays_a_file_at_its_own_pace(visit, ada, events):
         assert not logged(events, "left")
         assert process.wait(60) == 0
     assert len(logged(events, "left")) == 2
+
+
+def test_a_camera_keeps_what_it_learns_until_told_to_forget_it(ada, tmp_path):
+    def learnt_after(*command):
+        assert edgeid(*command).returncode == 0
+        return json.loads(edgeid("people", "--json").stdout)[0]["learnt"]
+
+    video = tmp_path / "far.mp4"
+    scene.film(
+        video, [scene.Walk(ADA, 0, 1.5, 0.3 + 0.5j, 0.5 + 0.5j, (9.5, 9.5))], 1.5, (160, 120)
+    )
+    assert learnt_after("run", "--source", video) == 0
+    assert learnt_after("run", "--source", video, "--realtime", "--no-learning") == 0
+    assert learnt_after("run", "--source", video, "--realtime") == 1
+    assert learnt_after("forget", "--learnt") == 0
 
 
 @pytest.mark.skipif(

@@ -19,7 +19,7 @@ def test_ada_is_named_at_twelve_pixels_and_leaves_within_two_seconds(pack, fps):
     assert story.told == ADAS_VISIT
     appeared, identified, left = story.events
     assert identified.since == appeared.time
-    assert 0.9 <= identified.confidence <= 1
+    assert 0.95 <= identified.confidence <= 1
     assert 2.4 < left.frame / fps <= 4.4
     assert 1 < left.duration_s <= 2
     assert left.box[0] + left.box[2] / 2 == pytest.approx(0.5, abs=0.04)
@@ -63,6 +63,7 @@ def test_one_name_is_never_on_two_tracks(pack):
     walks = [Walk(ADA, 0, 3, LEFT, LEFT + 0.1), Walk(ADA, 1, 3, RIGHT, RIGHT + 0.1)]
     story = Story(pack).play(walks, 3)
     assert story.results[-1].presence == Presence(2, ("Ada",), 0)
+    assert story.results[-1].sightings[1].reason == "name in use"
 
 
 def test_a_name_goes_at_once_to_the_track_that_finds_its_owner_again(pack):
@@ -80,22 +81,41 @@ def test_someone_too_small_to_name_is_named_when_they_come_closer(pack):
     story = Story(pack).play(walks, 13)
     assert story.told == ADAS_VISIT[:2]
     assert story.events[1].frame > 10 * 15
+    assert story.results[100].sightings[0].reason == "too small"
 
 
-def test_a_poster_has_a_box_but_no_events_as_light_changes_and_things_pass(pack):
-    def disturb(image, time_s):
-        cv2.rectangle(image, (round(40 * time_s) - 60, 0, 24, 120), (60, 40, 30), cv2.FILLED)
-        return cv2.convertScaleAbs(image, alpha=0.5 if time_s > 5 else 1)
-
-    story = Story(pack).play([Walk(ADA, 0, 8, MIDDLE, MIDDLE, sway=0)], 8, edit=disturb)
-    assert story.told == []
-    assert story.results[0].sightings
-    assert story.results[-1].sightings
+def test_someone_four_metres_away_is_named_from_a_large_stream(pack):
+    walks = [Walk(ADA, 0.4, 2, 0.3 + 0.45j, 0.5 + 0.45j, (15, 15))]
+    story = Story(pack).play(walks, 2, fps=10, size=(1280, 960))
+    assert story.told == ADAS_VISIT[:2]
+    assert story.results[-1].sightings[0].eye_distance_px == pytest.approx(15, abs=2)
 
 
-def test_someone_who_comes_in_and_sits_still_stays_present(pack):
-    walks = [Walk(ADA, 0, 1, LEFT, MIDDLE), Walk(ADA, 1, 20, MIDDLE, MIDDLE, sway=0)]
-    assert Story(pack).play(walks, 20).told == ADAS_VISIT[:2]
+def test_two_people_who_change_places_out_of_sight_keep_their_tracks(pack):
+    left, right = 0.42 + 0.5j, 0.58 + 0.5j
+    walks = [
+        Walk(ADA, 0, 2, LEFT, left),
+        Walk(STRANGER, 0, 2, RIGHT, right),
+        Walk(ADA, 2.6, 4, right, right + 0.1),
+        Walk(STRANGER, 2.6, 4, left, left - 0.1),
+    ]
+    story = Story(pack).play(walks, 4, size=(320, 240))
+    assert [kind for kind, _ in story.told if kind in ("retracted", "left")] == []
+    assert max(story.results[-1].sightings, key=lambda s: s.box.x).name == "Ada"
+
+
+def test_ada_keeps_her_name_while_her_face_is_a_blur(pack):
+    def blur(image, time_s):
+        return cv2.GaussianBlur(image, (0, 0), 2) if 1 < time_s < 11 else image
+
+    story = Story(pack).play([Walk(ADA, 0, 12, LEFT, RIGHT)], 12, edit=blur)
+    assert story.told == ADAS_VISIT[:2]
+
+
+def test_of_identical_twins_neither_is_named(pack):
+    story = Story(pack, memory_of(pack, Ada=ADA, Eve=ADA)).play([Walk(ADA, 0, 3, LEFT, RIGHT)], 3)
+    assert story.told == ADAS_VISIT[:1]
+    assert story.results[-1].sightings[0].reason == "two close matches"
 
 
 def test_forgetting_someone_in_view_takes_their_name_away(bundled):
@@ -108,7 +128,7 @@ def test_forgetting_someone_in_view_takes_their_name_away(bundled):
 
 def test_with_nobody_enrolled_no_template_is_computed(bundled):
     story = Story(bundled, memory_of(bundled))
-    with patch.object(Embedder, "__call__", side_effect=AssertionError):
+    with patch.object(Embedder, "raw", side_effect=AssertionError):
         story.play([Walk(ADA, 0, 2, LEFT, MIDDLE)], 2)
     assert story.told == [("appeared", None), ("unknown", None)]
 

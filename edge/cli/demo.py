@@ -24,8 +24,8 @@ def demo(arguments: Namespace, config: Config) -> None:
         log.info("This is a composed scene: two public-domain portraits move over a drawn room.")
         log.info("Enrolling %s from her portrait. The other visitor is not enrolled.", scene.NAME)
         Enrolment(Gallery(Path(folder)), pack).enrol({Person.named(scene.NAME): [scene.COLLINS]})
-        source, models = f"{folder}/scene.mp4", str(pack.folder)
+        source = f"{folder}/scene.mp4"
         scene.film(Path(source), scene.WALKS, scene.DURATION_S)
-        own = Config(state_dir=folder, models=models, node="demo", source=source, annotated=video)
-        daemon.run(own, stop)
+        own = Config(state_dir=folder, node="demo", source=source, annotated=video)
+        daemon.run(own, pack, stop)
     log.info("Wrote %s. Next: edgeid enroll NAME PHOTO..., then edgeid run", video)

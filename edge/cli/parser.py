@@ -43,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_demo(commands)
     _add_run(commands)
+    _add_status(commands)
     _add_gallery(commands)
     _add_models(commands)
     return parser
@@ -97,9 +98,22 @@ def _add_run(commands: Any) -> None:
     add("--events", metavar="FILE|-", help="events as JSON Lines (default for a file source: -)")
     add("--face-tracks", metavar="FILE", help="each frame's face boxes, as MOTChallenge rows")
     add("--annotated", metavar="FILE", help="the video with boxes and names")
+    add("--subtitles", metavar="FILE", help="who is on screen when, as SRT")
     off: dict[str, Any] = {"action": "store_const", "const": False}
     add("--no-recognition", dest="recognition", **off, help="compute no face templates")
+    add("--no-learning", dest="learning", **off, help="name people from enrolled views alone")
     add("--no-people", dest="people", **off, help="faces only, which is all this version tracks")
+
+
+def _add_status(commands: Any) -> None:
+    add = _command(
+        commands,
+        "status",
+        "status:status",
+        "show whom the running daemon sees, and why a face is unnamed",
+        "It also lists the last unnamed faces that have left. With no daemon, the status is 1.",
+    ).add_argument
+    add("--json", action="store_true", help="print a JSON list, with an object for each daemon")
 
 
 def _add_gallery(commands: Any) -> None:
@@ -120,8 +134,10 @@ def _add_gallery(commands: Any) -> None:
     add = _command(commands, "people", "people:people", "list who is enrolled").add_argument
     add("--json", action="store_true", help="print a JSON list")
     summary = "erase a person's pictures and templates"
-    add = _command(commands, "forget", "people:forget", summary).add_argument
-    add("name", metavar="NAME", help="their name, or their id")
+    examples = "forget Ada", "forget Ada --learnt", "forget --learnt"
+    add = _command(commands, "forget", "people:forget", summary, "", *examples).add_argument
+    add("name", metavar="NAME", nargs="?", help="their name, or their id")
+    add("--learnt", action="store_true", help="only what was learnt on site; of all, with no NAME")
 
 
 def _add_models(commands: Any) -> None:

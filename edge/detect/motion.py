@@ -18,6 +18,7 @@ class MotionGate:
 
     def __init__(self) -> None:
         self._reference: Image | None = None
+        self.changed: Image = np.zeros((1, 1), "u1")  # the cells, as `unexplained` last found them
 
     def unexplained(self, grey: Image, tracked: list[Box]) -> bool:
         cells = _cells(grey)
@@ -29,8 +30,8 @@ class MotionGate:
             region = np.s_[int(y) : int(y + h) + 1, int(x) : int(x + w) + 1]
             self._reference[region] = cells[region]
         allowed = cv2.convertScaleAbs(self._reference, alpha=CHANGE_SHARE, beta=CHANGE_LEVELS)
-        changed = np.count_nonzero(cv2.absdiff(cells, self._reference) > allowed)
-        return bool(changed >= MIN_CHANGED_CELLS)
+        self.changed = (cv2.absdiff(cells, self._reference) > allowed).view("u1")
+        return bool(np.count_nonzero(self.changed) >= MIN_CHANGED_CELLS)
 
     def settle(self, grey: Image) -> None:
         self._reference = _cells(grey).copy()

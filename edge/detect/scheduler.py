@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from edge.capture.frame import Frame
 from edge.detect.faces import Face, FaceDetector, distinct
+from edge.detect.far import FarSearch
 from edge.detect.motion import MotionGate
 from edge.geometry import Box, Warp, resized
 from edge.track.track import Track
@@ -22,6 +23,7 @@ SMALL_FACE_PX, SMALL_TRACK_PX = 24, 40
 # Seconds between close looks at one track.
 LOOK_URGENT_S, LOOK_ROUTINE_S = 0.06, 0.33
 SLIPPING_GRIP = 0.75
+HIDDEN_FIXTURE_S = 1.0
 MAX_CANDIDATES = 32  # new faces taken from one scan
 SAME_FACE_IOU = 0.4
 
@@ -34,6 +36,7 @@ class Findings(NamedTuple):
 class Scheduler:
     def __init__(self, detector: FaceDetector) -> None:
         self._detector, self._card = detector, detector.card
+        self._far = FarSearch(detector)
         self.reset()
 
     def reset(self) -> None:
@@ -53,7 +56,8 @@ class Scheduler:
         agreed = [t for t in confirmed if t.gripped and not t.missed]
         held = [face.box for face in faces] + [t.box for t in agreed if t not in looks]
         if self._scan_due(frame, held, pending=len(confirmed) < len(tracks)):
-            small = any(t.box.size < SMALL_TRACK_PX and not t.established for t in tracks)
+            shaky = (track for track in tracks if not (track.established or track.fixture))
+            small = any(track.box.size < SMALL_TRACK_PX for track in shaky)
             faces += self._scan(frame, held, fine=small)
             sought += [track for track in tracks if not track.confirmed]
         return Findings(distinct(faces), sought)
@@ -74,10 +78,12 @@ class Scheduler:
         fine = fine or fine_due or max(frame.size) < HALVED_FROM_PX
         fresh = []
         if not fine:
-            fresh = self._unheld(frame, held, shrink=2)
+            fresh = _unheld(self._scan_whole(frame, shrink=2), held)
             fine = any(face.box.size < SMALL_FACE_PX for face in fresh)
         if fine:
-            fresh, self._fine_s = self._unheld(frame, held, shrink=1), frame.time_s
+            fresh, self._fine_s = _unheld(self._scan_whole(frame, shrink=1), held), frame.time_s
+        if far := _unheld(self._far.find(frame, self._gate.changed), held):
+            fresh = distinct(fresh + far)
         return [
             close._replace(score=min(face.score, close.score))
             for face in fresh[:MAX_CANDIDATES]
@@ -85,12 +91,11 @@ class Scheduler:
             and (close := self._look(frame, face.box, face.roll))
         ]
 
-    def _unheld(self, frame: Frame, held: list[Box], shrink: int) -> list[Face]:
+    def _scan_whole(self, frame: Frame, shrink: int) -> list[Face]:
         width, height = frame.size
         image = resized(frame.colour, (max(width // shrink, 1), max(height // shrink, 1)))
         scanned = self._detector.scan(image, self._card.keep_score)
-        found = [face.warped(Warp(shrink, 0)) for face in scanned]
-        return [face for face in found if all(face.box.iou(box) < SAME_FACE_IOU for box in held)]
+        return [face.warped(Warp(shrink, 0)) for face in scanned]
 
     def _look(self, frame: Frame, box: Box, roll: float) -> Face | None:
         """Close looks use the full-size picture, which has the most detail."""
@@ -117,8 +122,14 @@ class Scheduler:
         return True
 
 
+def _unheld(faces: list[Face], held: list[Box]) -> list[Face]:
+    return [face for face in faces if all(face.box.iou(box) < SAME_FACE_IOU for box in held)]
+
+
 def _look_due(track: Track, now_s: float) -> bool:
     if track.grip >= SLIPPING_GRIP:
         return now_s - track.sought_s >= LOOK_ROUTINE_S
+    if track.fixture and now_s - track.seen_s > HIDDEN_FIXTURE_S:
+        return False  # a scan will find it
     just_lost = not track.gripped and track.sought_s <= track.seen_s
     return just_lost or now_s - track.sought_s >= LOOK_URGENT_S

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from edge.errors import InputError
 
@@ -54,11 +55,25 @@ class DetectorCard(Card, frozen=True, kw_only=True, tag="face-detector"):
 class EmbedderCard(Card, frozen=True, kw_only=True, tag="face-embedder"):
     chip_px: Pixels
     standardise: bool
+    # The weight of the bundled embedder's answer beside its own. Only the bundled one's teacher,
+    # whose embeddings it predicts, can have any.
+    bundled_weight: Share = 0.0
     whitening: str = ""  # a .npy file: the mean embedding, then the rows of a square matrix
+    cohort: str = ""  # a .npz file: faces at large
+    quality: str = ""  # a .npz file: the predictor of a view's quality
     # Pairs of people enrolled and the potential that names one of them.
     thresholds: Annotated[tuple[tuple[Annotated[int, Meta(ge=1)], float], ...], Meta(min_length=1)]
     same_person_cosine: Share
+    # The odds that a name is right: at the threshold, and the potential that multiplies them by e.
+    threshold_confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.9
     stranger_spread: Annotated[float, Meta(gt=0)]
+
+    @property
+    def aids(self) -> dict[str, str]:
+        """The files beside the network, by key."""
+        return {
+            key: name for key in ("whitening", "cohort", "quality") if (name := getattr(self, key))
+        }
 
 
 @dataclass(frozen=True)
@@ -91,8 +106,18 @@ def pulled_folder(state_dir: Path) -> Path:
 def choose_pack(choice: str | None, state_dir: Path) -> Pack:
     """The pack that `--models` names; by default the pulled one if there is one, else bundled."""
     if choice is None and pulled_folder(state_dir).exists():
-        return read_pack(pulled_folder(state_dir))
+        return _recalibrated(read_pack(pulled_folder(state_dir)))
     return read_pack(BUNDLED if choice in (None, "bundled") else Path(str(choice)).expanduser())
+
+
+def _recalibrated(pulled: Pack) -> Pack:
+    """The pulled weights under this version's cards, since a calibration fits one decision rule."""
+    current = read_pack(PRETRAINED_CARDS)
+    if pulled.embedder.downloads != current.embedder.downloads:
+        return pulled
+    files = {key: str(current.folder / name) for key, name in current.embedder.aids.items()}
+    embedder = replace(current.embedder, sha256=pulled.embedder.sha256, **files)
+    return Pack(pulled.folder, pulled.detector, embedder)
 
 
 def read_pack(folder: Path) -> Pack:

@@ -23,8 +23,7 @@ def pull(manifest: Pack, state_dir: Path, origin: str | None = None) -> Pack:
 
     The installed pack is a symbolic link, moved only once the new folder is whole.
     """
-    whitening = manifest.embedder.whitening
-    files = {whitening: manifest.read(whitening)} if whitening else {}
+    files = {name: manifest.read(name) for name in manifest.embedder.aids.values()}
     for card in (manifest.detector, manifest.embedder):
         model = CONVERTERS[card.converter](*(_fetch(item, origin) for item in card.downloads))
         files[card.file] = model

@@ -35,7 +35,7 @@ class AnnotatedVideo:
         picture, time_s, sightings = item
         image = picture.copy()
         height, width = image.shape[:2]
-        for track, box, name, unknown in sightings:
+        for track, box, name, unknown, *_ in sightings:
             colour = NAMED if name else UNKNOWN if unknown else UNDECIDED
             x, y, w, h = map(round, box)
             cv2.rectangle(image, (x, y), (x + w, y + h), colour, max(height // 240, 1))

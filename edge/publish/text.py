@@ -22,7 +22,7 @@ def track_rows(frame: Frame | None, result: Result) -> bytes:
         return b""
     return b"".join(
         b"%d,%d,%.1f,%.1f,%.1f,%.1f,1,-1,-1,-1\n" % (frame.index + 1, track, x + 1, y + 1, w, h)
-        for track, (x, y, w, h), _, _ in result.sightings
+        for track, (x, y, w, h), *_ in result.sightings
     )
 
 

@@ -61,10 +61,15 @@ class View(NamedTuple):
         return float((4 * offset / across).real) if across else 9.0
 
 
-def standardised(chip: Image) -> Image:
-    """The chip at one brightness and contrast, measured on the face and not its surroundings."""
+def face_of(chip: Image) -> Image:
+    """The part of a chip that has no hair or surroundings."""
     side = len(chip)
-    face = chip[side // 4 : side - side // 16, side // 5 : side - side // 5]
+    return chip[side // 4 : side - side // 16, side // 5 : side - side // 5]
+
+
+def standardised(chip: Image) -> Image:
+    """The chip with its face at one brightness and contrast."""
+    face = face_of(chip)
     mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(face.reshape(len(face), -1)))
     gain = STANDARD_SPREAD / (spread + 2)
     return cv2.addWeighted(chip, gain, chip, 0, STANDARD_MEAN - gain * mean)

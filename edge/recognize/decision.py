@@ -1,37 +1,44 @@
-"""The decision rule: does a run of views name somebody?"""
+"""The decision rule: does a track's evidence name somebody?"""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from edge.arrays import Array
-from edge.recognize.embedder import unit
+from edge.recognize.evidence import Summary
 from edge.recognize.gallery import Person
 from edge.recognize.memory import Memory
 
-MIN_VIEWS, MAX_VIEWS = 3, 12
-HASTE_COST = 0.15  # over the number of views: early answers need a higher potential
+MIN_VIEWS = 3
+# An answer from fewer views needs a higher potential, in step with their mean's standard error.
+PATIENT_VIEWS, HASTE_COST = 12, 0.55
 # As shares of the threshold: what most views must reach singly, and the lead on the runner-up.
 VOTE_SHARE, LEAD_SHARE = 0.65, 0.25
+LEARNT_HELP = 0.1  # the most potential that learnt views may add to the enrolled ones'
+RIVAL_SHARE = 0.7  # of the threshold: a runner-up at this potential is a close match
 
 
 class Match(NamedTuple):
     person: Person
     strength: float  # names the person if it reaches the memory's threshold
+    potential: float
+    enrolled_potential: float
+    rivalled: bool
 
 
-def best_match(memory: Memory, views: Array) -> Match:
-    """The likeliest person for a track's latest embeddings, newest last.
+def best_match(memory: Memory, evidence: Summary) -> Match:
+    """The likeliest person.
 
     The strength is the weakest of three tests, each scaled to the threshold: the potential of the
-    mean view, the agreement of single views, and the lead over the next person.
+    template, the agreement of the latest single views, and the lead over the next person.
     """
-    potentials = memory.potentials(unit(views.sum(0)))
+    potentials = memory.potentials(evidence.template)
     best = int(potentials.argmax())
-    top = float(potentials[best])
+    enrolled = float(potentials[best]) - memory.learnt_share(evidence.template, best)
+    top = min(float(potentials[best]), enrolled + LEARNT_HELP)
     potentials[best] = -1
-    votes = memory.potentials(views)[:, best]
-    agreement = min(float(np.sort(votes)[(len(votes) - 1) // 2]), float(votes[-1]))
-    lead = top - float(potentials.max())
-    strength = min(top - HASTE_COST / len(views), agreement / VOTE_SHARE, lead / LEAD_SHARE)
-    return Match(memory.people[best], strength)
+    second = float(potentials.max())
+    votes = memory.votes(evidence.recent, best).tolist()
+    agreement = min(sorted(votes)[(len(votes) - 1) // 2], votes[-1])
+    haste = HASTE_COST * max(evidence.views**-0.5 - PATIENT_VIEWS**-0.5, 0)
+    lead = (top - second - haste / 2) / LEAD_SHARE
+    strength = min(top - haste, agreement / VOTE_SHARE, lead)
+    rivalled = second >= RIVAL_SHARE * memory.threshold and lead < memory.threshold
+    return Match(memory.people[best], strength, top, enrolled, rivalled)

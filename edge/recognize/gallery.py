@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from edge.errors import EdgeError, InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"EdID", "big")
 MAX_NAME_LENGTH = 100
+MAX_LEARNT = 8  # views of one person, for one embedder
 BUSY_TIMEOUT_S = 10
 
-_SCHEMA = (
+_FORMAT_1 = (
     "CREATE TABLE people (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, enrolled REAL NOT NULL)",
     """CREATE TABLE views (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -31,7 +32,15 @@ _SCHEMA = (
         vectors BLOB NOT NULL,
         PRIMARY KEY (view, embedder))""",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+# A reader makes these as temporary tables, so that it leaves an older file as it is.
+_FORMAT_2_TABLES = (
+    """learnt (
+        id INTEGER PRIMARY KEY,
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        embedder TEXT NOT NULL,
+        vector BLOB NOT NULL)""",
+    "unlearnings AS SELECT 0 AS count",
 )
 
 
@@ -57,6 +66,7 @@ class Enrolled(NamedTuple):
     person: Person
     views: int
     since: float  # Unix time
+    learnt: int
 
 
 class StoredView(NamedTuple):
@@ -73,17 +83,20 @@ class Gallery:
         self.path = state_dir / "gallery.sqlite3"
 
     def revision(self) -> tuple[int, ...]:
-        """Differs once any process has added or erased a view: their ids are never used again."""
+        """Differs once anybody has enrolled or erased something. Learning leaves it as it is."""
+        query = "SELECT count(*), total(id), (SELECT count FROM unlearnings) FROM views"
         with self._open() as db:
-            return tuple(db.execute("SELECT count(*), total(id) FROM views").fetchone())
+            return tuple(db.execute(query).fetchone())  # a view's id is never used again
 
     def people(self) -> list[Enrolled]:
         with self._open() as db:
             rows = db.execute(
-                """SELECT people.id, name, count(*), enrolled
-                FROM people JOIN views ON person = people.id GROUP BY people.id ORDER BY name"""
+                """SELECT people.id, name, count(*), enrolled, coalesce(learnt, 0)
+                FROM people JOIN views ON person = people.id
+                LEFT JOIN (SELECT person, count(*) AS learnt FROM learnt GROUP BY 1) USING (person)
+                GROUP BY people.id ORDER BY name"""
             )
-            return [Enrolled(Person(id, name), views, since) for id, name, views, since in rows]
+            return [Enrolled(Person(id, name), *rest) for id, name, *rest in rows]
 
     def views(self, embedder: str) -> dict[Person, list[StoredView]]:
         """Everybody's views. A picture is only read where this embedder's vectors are missing."""
@@ -118,16 +131,52 @@ class Gallery:
                 [(embedder, data, id) for id, data in vectors.items()],
             )
 
-    def forget(self, name: str) -> Person:
-        """Erase the person with this name or id."""
+    def learnt(self, embedder: str) -> dict[Person, list[bytes]]:
+        """The vectors that were learnt on site, oldest first."""
+        found: dict[Person, list[bytes]] = {}
+        with self._open() as db:
+            for id, name, vector in db.execute(
+                """SELECT person, name, vector FROM learnt JOIN people ON person = people.id
+                WHERE embedder = ? ORDER BY learnt.id""",
+                (embedder,),
+            ):
+                found.setdefault(Person(id, name), []).append(vector)
+        return found
+
+    def learn(self, person: Person, vector: bytes, embedder: str) -> None:
+        """If the person is still enrolled. Their oldest learnt vector may make way."""
+        with self._open(write=True) as db:
+            db.execute(
+                "INSERT INTO learnt SELECT NULL, id, ?, ? FROM people WHERE id = ?",
+                (embedder, vector, person.id),
+            )
+            db.execute(
+                """DELETE FROM learnt WHERE id IN (SELECT id FROM learnt
+                WHERE person = ? AND embedder = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
+                (person.id, embedder, MAX_LEARNT),
+            )
+
+    def unlearn(self, person: Person | None = None) -> int:
+        """Erase what was learnt of one person, or of everybody, and count the views erased."""
+        with self._open(write=True) as db:
+            db.execute("UPDATE unlearnings SET count = count + 1")
+            query = "DELETE FROM learnt WHERE person = coalesce(?, person)"
+            return db.execute(query, (person and person.id,)).rowcount
+
+    def find(self, name: str) -> Person:
+        """The person with this name or id."""
         wanted = Person.named(name).name
         people = [entry.person for entry in self.people()]
         matches = [p for p in people if p.name == wanted] or [p for p in people if p.id == wanted]
         if not matches:
             raise InputError(f"nobody called {wanted} is enrolled; `edgeid people` lists who is")
-        with self._open(write=True) as db:
-            db.execute("DELETE FROM people WHERE id = ?", (matches[0].id,))
         return matches[0]
+
+    def forget(self, name: str) -> Person:
+        person = self.find(name)
+        with self._open(write=True) as db:
+            db.execute("DELETE FROM people WHERE id = ?", (person.id,))
+        return person
 
     @contextmanager
     def _open(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -141,25 +190,30 @@ class Gallery:
                 db.execute("PRAGMA foreign_keys = ON")
                 db.execute("PRAGMA secure_delete = ON")  # a forgotten face is overwritten
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                self._prepare(db)
+                self._prepare(db, write)
                 yield db
                 if write:
                     db.commit()
         except (sqlite3.Error, OSError) as error:
             raise EdgeError(f"{self.path}: cannot use the gallery: {error}") from error
 
-    def _prepare(self, db: sqlite3.Connection) -> None:
+    def _prepare(self, db: sqlite3.Connection, write: bool) -> None:
         application, version, tables = db.execute(
             """SELECT *, (SELECT count(*) FROM sqlite_master)
             FROM pragma_application_id, pragma_user_version"""
         ).fetchone()
         if not tables:
-            for statement in _SCHEMA:
+            for statement in _FORMAT_1:
                 db.execute(statement)
         elif application != APPLICATION_ID:
             raise EdgeError(f"{self.path}: this database is not a gallery")
-        elif version != FORMAT_VERSION:
+        elif version > FORMAT_VERSION:
             raise EdgeError(
                 f"{self.path}: the gallery has format {version}, and this EdgeID reads "
                 f"{FORMAT_VERSION}; upgrade EdgeID"
             )
+        if version < 2:
+            for table in _FORMAT_2_TABLES:
+                db.execute(f"CREATE {'' if write else 'TEMP'} TABLE {table}")
+            if write:
+                db.execute("PRAGMA user_version = 2")

@@ -4,17 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from edge.capture.frame import Frame
 from edge.nets.cards import DetectorCard
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
 from edge.recognize.embedder import Embedder
+from edge.recognize.evidence import weight_of
 from edge.recognize.gallery import Person
-from edge.recognize.identity import BURST_GAP_S, Identity
+from edge.recognize.identity import BURST_GAP_S, Identity, Lesson
 from edge.recognize.memory import Memory
+from edge.recognize.quality import Signs
+from edge.recognize.reasons import Reason, flaw_of
 from edge.track.track import Track
 
-CLEAR_TURN = 0.8
-CLEAR_CHIP_SPAN_PX = 26  # 9.5 px between the eyes
 VIEWS_A_FRAME = 3
 
 
@@ -26,9 +29,12 @@ class Verdict(NamedTuple):
 
 
 class Recognizer:
-    def __init__(self, embedder: Embedder, scores: DetectorCard, memory: Memory) -> None:
+    def __init__(
+        self, embedder: Embedder, scores: DetectorCard, memory: Memory, *, learning: bool = True
+    ) -> None:
         self._identities: defaultdict[Track, Identity] = defaultdict(Identity)
         self._embed, self._scores, self._memory = embedder, scores, memory
+        self._learning = learning
 
     def wanted(self, frame: Frame, tracks: list[Track]) -> list[Track]:
         """The tracks that the detector should look at now, for a view."""
@@ -44,45 +50,70 @@ class Recognizer:
         return sorted(eager, key=lambda track: track.sought_s)[:VIEWS_A_FRAME]
 
     def observe(self, frame: Frame, tracks: list[Track]) -> Iterator[Verdict]:
-        for ended in self._identities.keys() - tracks:
-            del self._identities[ended]
         budget = VIEWS_A_FRAME
         for track in sorted(tracks, key=lambda track: self._identities[track].viewed_s):
-            self._identities[track].doubt(track.doubted_s)
+            self._identities[track].doubt(track.doubted_s, frame.time_s)
             if budget and track.confirmed and self._take_view(frame, track):
                 budget -= 1
             if track.present and self._identities[track].unjudged:
                 yield from self._judge(track, frame.time_s)
+
+    def part(self, track: Track) -> list[Lesson]:
+        """The track has ended. If its name has lasted, learn from it, and return what was new."""
+        lessons = self._identities.pop(track, Identity()).lessons
+        return [each for each in lessons if self._learning and self._memory.learn(*each)]
 
     def remember(self, memory: Memory, tracks: list[Track]) -> Iterator[Verdict]:
         """Change to the memory of a changed gallery."""
         self._memory = memory
         for track in tracks:
             identity = self._identities[track]
+            identity.lessons.clear()
             if identity.person is None:
                 identity.look_again()
             elif identity.person not in memory.people:
                 identity.retract()
                 yield Verdict("forgotten", track)
 
+    def reason(self, track: Track) -> Reason:
+        """Why an unnamed track is so."""
+        identity, memory = self._identities[track], self._memory
+        match = identity.match
+        if not memory.people:
+            return "nobody enrolled"
+        if match and match.rivalled:
+            return "two close matches"
+        if match and self._holder(match.person) and match.strength >= memory.threshold:
+            return "name in use"
+        return "no match" if identity.unknown else identity.flaw or "still looking"
+
     def _take_view(self, frame: Frame, track: Track) -> bool:
         face, identity = track.face, self._identities[track]
-        if face is None or face.score < self._scores.start_score:
+        if face is None or not identity.curious(frame.time_s):
             return False
         view = View(frame.full, face.points * frame.zoom)
-        span_px, turn = view.chip_span_px, abs(view.turn)
-        if span_px < MIN_CHIP_SPAN_PX or turn > MAX_TURN:
+        signs = Signs.of(view, face.score)
+        identity.flaw = flaw_of(signs, self._scores)
+        if signs.span_px < MIN_CHIP_SPAN_PX or signs.turn > MAX_TURN:
             return False
-        if not identity.wants(frame.time_s, span_px):
+        if face.score < self._scores.start_score:
             return False
-        sure = face.score >= self._scores.sure_score
-        clear = sure and span_px >= CLEAR_CHIP_SPAN_PX and turn <= CLEAR_TURN
-        if identity.person and not (clear or identity.in_doubt):
+        quality = self._embed.quality
+        if not identity.wants(frame.time_s, signs.span_px, weight_of(quality.distance(signs))):
             return False
-        mirror = identity.taken % 2 == 1  # a mirror image errs differently, at no extra cost
-        vector = self._embed(view, mirror=mirror) if self._memory.people else None
-        identity.add(self._memory, vector, frame.time_s, clear=clear)
+        if identity.person and identity.flaw and not identity.in_doubt:
+            return False
+        vector, weight = None, 0.0
+        if self._memory.people:
+            # A mirror image errs differently, at no extra cost.
+            raw = self._embed.raw(view, mirror=identity.taken % 2 == 1)
+            vector = self._embed.whitened(raw)
+            weight = weight_of(quality.distance(signs, float(np.linalg.norm(raw))))
+        identity.add(self._memory, vector, weight, frame.time_s)
         return True
+
+    def _holder(self, person: Person) -> Track | None:
+        return next((t for t, each in self._identities.items() if each.person == person), None)
 
     def _judge(self, track: Track, now_s: float) -> Iterator[Verdict]:
         identity = self._identities[track]
@@ -92,15 +123,14 @@ class Recognizer:
                 identity.retract()
                 yield Verdict("contradicted", track)
         elif match := identity.candidate(self._memory):
-            holders = (t for t, other in self._identities.items() if other.person == match.person)
-            holder = next(holders, None)
+            holder = self._holder(match.person)
             if holder and holder.visible:  # one name is never on two tracks
-                self._identities[holder].doubt(now_s)
+                self._identities[holder].doubt(now_s, now_s)
                 return
             if holder:
                 self._identities[holder].retract()
                 yield Verdict("replaced", holder)
-            identity.name(match.person)
+            identity.name(self._memory, match.person)
             confidence = self._memory.confidence(match.strength)
             yield Verdict("identified", track, match.person, confidence)
         elif identity.unknown:

@@ -8,6 +8,8 @@ from edge.errors import EdgeError
 from edge.recognize.chips import View
 from edge.recognize.embedder import VARIANTS, Embedder
 from edge.recognize.gallery import Gallery, Person, StoredView
+from edge.recognize.identity import Lesson
+from edge.recognize.memory import Memory
 
 
 def stored(view: View, embedder: Embedder) -> StoredView:
@@ -34,6 +36,18 @@ def load_vectors(gallery: Gallery, embedder: Embedder, *, cache: bool) -> dict[P
     if cache and fresh:
         gallery.cache(fresh, embedder.key)
     return found
+
+
+def load_memory(gallery: Gallery, embedder: Embedder, *, cache: bool, learning: bool) -> Memory:
+    learnt = {
+        person: np.stack([np.frombuffer(vector, "<f4") for vector in vectors])
+        for person, vectors in (gallery.learnt(embedder.key) if learning else {}).items()
+    }
+    return Memory(load_vectors(gallery, embedder, cache=cache), embedder, learnt)
+
+
+def keep(lesson: Lesson, gallery: Gallery, embedder: Embedder) -> None:
+    gallery.learn(lesson.person, lesson.vector.astype("<f4").tobytes(), embedder.key)
 
 
 def _packed(view: View, embedder: Embedder) -> bytes:

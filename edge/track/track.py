@@ -5,6 +5,7 @@ visible while the detector or the expert holds it, and ends when it has been uns
 """
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from edge.detect.faces import Face
 from edge.geometry import Box
 from edge.track import expert, kalman
 from edge.track.expert import LOG_SIZE, MIN_GRIP
+from edge.track.looks import LOOKS_KEPT
 from edge.track.stillness import Stillness
 
 # The detector's error and a newcomer's likely rates, by axis; x and y are in face sizes.
@@ -25,7 +27,13 @@ MAX_ROLL = 1.0
 MIN_HOLD_S, MAX_HOLD_S = 0.5, 3.0
 LONE_GRIP = 0.65  # the grip that it needs once the detector has looked in vain
 FRESH_GRIP = 0.93  # an expert that grips this well needs no new training
+HOME_GRIP = 0.85  # a hidden poster is back in view once it is gripped this well
+CUT_DROP = 0.15  # after such a fall of grip in one frame, the face may be somebody else's
 GAP_S = 0.2  # after so long unseen, the face that is found may be somebody else's
+# The expert cannot catch up with a face this small. If it gets away and is found this soon, it is
+# taken to go on at that pace.
+PACED_PX, PACE_S = 16, 0.4
+FIXTURE_S = 2.0  # a face that has been seen unmoved for this long is part of the room
 
 
 class Track:
@@ -35,15 +43,18 @@ class Track:
         self.confirmed = False
         self.moved = False  # a poster's face never does
         self.visible = True
-        self.grip = 1.0
+        self.grip = self._expert_grip = 1.0
         self.face: Face | None = face  # only on the frames where the detector saw it
-        self.seen_s = self.detected_s = self.sought_s = now_s
+        self.eye_distance_px = face.eye_distance_px
+        self.seen_s = self.detected_s = self.sought_s = self._born_s = now_s
         self.doubted_s = -math.inf  # when it may last have passed to somebody else's face
+        self.looks: deque[Array] = deque(maxlen=LOOKS_KEPT)
         self.untrained, self.trained_s = True, -math.inf
         self._now_s = now_s
         self._expert: expert.Expert | None = None
-        self._restart(_pose_of(face))
-        self.seen_box = self.box
+        self._home = _pose_of(face)  # where it was last seen whole
+        self._restart(self._home)
+        self.seen_box, self._detected_at = self.box, self._pose[:2].copy()
         self._stillness = Stillness(grey, self._pose)
 
     @property
@@ -54,6 +65,15 @@ class Track:
     def present(self) -> bool:
         """Is it somebody, of whom events should tell?"""
         return self.confirmed and self.moved
+
+    @property
+    def fixture(self) -> bool:
+        return self.confirmed and not self.moved and self.seen_s - self._born_s >= FIXTURE_S
+
+    @property
+    def at_home(self) -> bool:
+        """Is it a poster, in its place and in plain view?"""
+        return self.fixture and self._expert_grip >= HOME_GRIP
 
     @property
     def gripped(self) -> bool:
@@ -74,9 +94,18 @@ class Track:
         expert.coast(self._state, now_s - self._now_s)
         self._now_s, self.face = now_s, None
         hold_s = min(MIN_HOLD_S + self._vouched_s - self._found_s, MAX_HOLD_S)
-        if now_s - self.detected_s > hold_s and self.missed:
+        hidden = self.fixture and (self.missed or not self.gripped)
+        if hidden:  # what hides a poster would drag its expert along
+            self._restart(self._home)
+        elif now_s - self.detected_s > hold_s and self.missed:
             self._expert = None
-        self.grip = expert.step(grey, self._state, *self._expert) if self._expert else 0.0
+        grip = expert.step(grey, self._state, *self._expert) if self._expert else 0.0
+        if hidden and grip < HOME_GRIP:
+            self._restart(self._home)
+            grip = 0.0
+        if self._expert and grip < self._expert_grip - CUT_DROP:
+            self.doubted_s = now_s
+        self.grip = self._expert_grip = grip
         self._place()
 
     def miss(self) -> None:
@@ -89,16 +118,21 @@ class Track:
         shift = abs(face.box.centre - self.box.centre) / math.exp(pose[LOG_SIZE])
         if self._now_s - self.seen_s > GAP_S or shift > 0.5:
             self.doubted_s = self._now_s
+        if not weak and self.grip >= HOME_GRIP:
+            self._home = pose
         self.untrained |= self.grip < FRESH_GRIP or shift > 0.08
         if not self.gripped or (shift > 0.3 and not weak):
             self._restart(pose)
+            if 0 < (gap_s := self._now_s - self.detected_s) <= PACE_S and face.box.size < PACED_PX:
+                self._state[:2, kalman.RATE] = (pose[:2] - self._detected_at) / gap_s
         elif not weak:
             for axis, sd in enumerate(DETECTION_SD * _units(pose)):
                 kalman.correct(self._state, axis, pose[axis], sd * sd)
             self._vouched_s = self._now_s
             self._place()
-        self.face, self.grip = face, 1.0
+        self.face, self.grip, self.eye_distance_px = face, 1.0, face.eye_distance_px
         self.detected_s = self.sought_s = self._now_s
+        self._detected_at = pose[:2]
         self.moved = self.moved or (not weak and self._stillness.broken(grey, self._pose))
 
     def settle(self) -> None:
@@ -109,11 +143,11 @@ class Track:
 
     def release(self) -> None:
         """Another track has the better claim to this face."""
-        self._expert, self.grip, self.face = None, 0.0, None
+        self._expert, self.grip, self.face = self._expert if self.fixture else None, 0.0, None
 
     def train(self, grey: Image) -> None:
         self._expert = expert.train(grey, self._pose)
-        self.untrained, self.trained_s = False, self._now_s
+        self.untrained, self.trained_s, self._expert_grip = False, self._now_s, 1.0
 
     def _restart(self, pose: Array) -> None:
         self._state = kalman.start(pose, DETECTION_SD * _units(pose), FIRST_RATE_SD * _units(pose))

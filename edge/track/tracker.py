@@ -6,6 +6,7 @@ from itertools import combinations, count
 from edge.capture.frame import Frame
 from edge.detect.faces import Face
 from edge.nets.cards import DetectorCard
+from edge.track.looks import look_of, recalled
 from edge.track.track import Track
 
 CONFIRM_HITS = 2
@@ -16,6 +17,11 @@ TRAININGS_A_FRAME = 4
 REACH_SIZES, REACH_SIZES_A_SECOND, MAX_REACH_SIZES = 1.0, 12.0, 4.0
 MAX_SIZE_RATIO = 1.8
 TOUCHING_COVER, MERGED_COVER = 0.25, 0.65
+MAX_RIVALS = 3  # the nearest tracks, whose looks are compared with a face that any of them may own
+RECALL_SHARE = 0.7  # of a track's reach: so much further from it may a face be that it recalls
+# A poster's track waits this long while something hides it, and this near its place, so that the
+# poster never takes over the track of somebody who stood in front.
+FIXTURE_WAIT_S, FIXTURE_REACH_SIZES = 600.0, 0.2
 
 
 class Tracker:
@@ -47,6 +53,12 @@ class Tracker:
         self._separate(frame.time_s)
         for track in self.tracks:
             track.settle()
+            if (
+                track.face
+                and track.doubted_s < frame.time_s
+                and track.face.score >= self._scores.start_score
+            ):
+                track.looks.append(look_of(frame.grey, track.face.points))
         # Only a face that the detector has just seen is learnt, and only a few in one frame.
         waiting = [track for track in self.tracks if track.face and track.untrained]
         for track in sorted(waiting, key=lambda track: track.trained_s)[:TRAININGS_A_FRAME]:
@@ -58,16 +70,14 @@ class Tracker:
 
     def _expired(self, track: Track, now_s: float) -> bool:
         if track.confirmed:
-            return not track.visible and now_s - track.seen_s >= self._left_after_s
+            wait_s = FIXTURE_WAIT_S if track.fixture else self._left_after_s
+            return not track.visible and now_s - track.seen_s >= wait_s
         return track.sought_s - track.detected_s > TENTATIVE_S
 
     def _assign(self, frame: Frame, faces: list[Face]) -> list[Face]:
         """Pair faces with tracks, the closest first, and return the faces left over."""
         costs = sorted(
-            (cost, f, t)
-            for f, face in enumerate(faces)
-            for t, track in enumerate(self.tracks)
-            if (cost := _cost(track, face, frame.time_s)) < math.inf
+            (cost, f, t) for f, face in enumerate(faces) for cost, t in self._claims(frame, face)
         )
         free = dict(enumerate(faces))
         for _, f, t in costs:
@@ -76,6 +86,20 @@ class Tracker:
                 self.tracks[t].detect(face, frame.grey, weak=face.score < self._scores.start_score)
         return list(free.values())
 
+    def _claims(self, frame: Frame, face: Face) -> list[tuple[float, int]]:
+        """The cost and index of each track that may own a face. Where a track has been lost beside
+        another, the attractor network has a say."""
+        costs = ((_cost(track, face, frame.time_s), t) for t, track in enumerate(self.tracks))
+        claims = sorted(claim for claim in costs if claim[0] < math.inf)
+        bonus = {t: RECALL_SHARE * _reach(self.tracks[t], frame.time_s) for _, t in claims}
+        near = [t for cost, t in claims[:MAX_RIVALS] if cost - bonus[t] < claims[0][0]]
+        rivals = [t for t in near if self.tracks[t].looks]
+        if len(rivals) < 2:
+            return claims
+        winner = recalled(look_of(frame.grey, face.points), [self.tracks[t].looks for t in rivals])
+        favoured = None if winner is None else rivals[winner]
+        return [(cost - bonus[t] * (t == favoured), t) for cost, t in claims]
+
     def _separate(self, now_s: float) -> None:
         """Faces that touch may swap tracks, and two tracks never share one face."""
         for a, b in combinations([track for track in self.tracks if track.gripped], 2):
@@ -83,17 +107,22 @@ class Tracker:
             if cover > TOUCHING_COVER and a.confirmed and b.confirmed:
                 a.doubted_s = b.doubted_s = now_s
             if cover > MERGED_COVER:
-                min(a, b, key=lambda track: (track.detected_s, track.grip)).release()
+                min(a, b, key=lambda track: (track.at_home, track.detected_s, track.grip)).release()
+
+
+def _reach(track: Track, now_s: float) -> float:
+    unseen_s = now_s - track.seen_s
+    if track.fixture and unseen_s > TENTATIVE_S:
+        return FIXTURE_REACH_SIZES
+    reach = min(REACH_SIZES + REACH_SIZES_A_SECOND * unseen_s, MAX_REACH_SIZES)
+    return reach / 2 if track.gripped else reach
 
 
 def _cost(track: Track, face: Face, now_s: float) -> float:
     box = track.box
     distance = abs(face.box.centre - box.centre) / max(box.size, face.box.size)
     growth = abs(math.log(face.box.size / box.size))
-    unseen_s = now_s - track.seen_s
-    reach = min(REACH_SIZES + REACH_SIZES_A_SECOND * unseen_s, MAX_REACH_SIZES)
-    if track.gripped:
-        reach /= 2
-    if distance > reach or (growth > math.log(MAX_SIZE_RATIO) and distance > 0.4):
+    if distance > _reach(track, now_s) or (growth > math.log(MAX_SIZE_RATIO) and distance > 0.4):
         return math.inf
-    return distance + growth + min(unseen_s, 0.3) + 0.3 * (not track.confirmed)
+    absence = 0 if track.fixture else min(now_s - track.seen_s, 0.3)
+    return distance + growth + absence + 0.3 * (not track.confirmed)

@@ -10,12 +10,14 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from edge.demo.scene import Walk
+from edge.enrol.enrolment import Enrolment
 from edge.errors import EdgeError, InputError
 from edge.recognize.embedder import Embedder
-from edge.recognize.gallery import Person, StoredView
+from edge.recognize.gallery import MAX_LEARNT, Person, StoredView
+from edge.recognize.identity import Lesson
 from edge.recognize.memory import Memory
-from edge.recognize.remembered import load_vectors
-from tests.stories import ADA, Story
+from edge.recognize.remembered import keep, load_memory, load_vectors
+from tests.stories import ADA, STRANGER, Story
 
 VIEW = StoredView(b"a picture of a face" * 300, b"points", b"a template")
 
@@ -71,7 +73,7 @@ def test_a_failed_addition_adds_nobody(gallery):
 @pytest.mark.parametrize("fault", ["newer", "foreign", "garbage"])
 def test_a_file_that_it_cannot_read_is_left_alone(ada, fault):
     with closing(sqlite3.connect(ada.path)) as db:
-        db.execute(f"PRAGMA {'user_version' if fault == 'newer' else 'application_id'} = 2")
+        db.execute(f"PRAGMA {'user_version' if fault == 'newer' else 'application_id'} = 3")
     if fault == "garbage":
         ada.path.write_bytes(b"not a database" * 100)
     before = ada.path.read_bytes()
@@ -84,7 +86,52 @@ def test_a_gallery_of_format_1_names_its_people_with_either_pack(gallery, pack):
     gallery.path.parent.mkdir()
     shutil.copy(Path(__file__).with_name("gallery-format-1.sqlite3"), gallery.path)
     embedder = Embedder(pack)
-    memory = Memory(load_vectors(gallery, embedder, cache=True), pack.embedder)
+    memory = Memory(load_vectors(gallery, embedder, cache=True), embedder)
     story = Story(pack, memory).play([Walk(ADA, 0, 1, 0.3 + 0.5j, 0.5 + 0.5j)], 1)
     assert story.told[-1] == ("identified", "Zoë")
     assert all(view.vectors for views in gallery.views(embedder.key).values() for view in views)
+
+
+def test_reading_leaves_format_1_as_it_is_and_writing_upgrades_it_whole(gallery):
+    gallery.path.parent.mkdir()
+    shutil.copy(Path(__file__).with_name("gallery-format-1.sqlite3"), gallery.path)
+    data, people, views = gallery.path.read_bytes(), gallery.people(), gallery.views("e")
+    assert gallery.learnt("e") == {}
+    assert gallery.path.read_bytes() == data
+    gallery.learn(people[0].person, b"a lesson", "e")
+    assert gallery.people() == [people[0]._replace(learnt=1), *people[1:]]
+    assert gallery.views("e") == views
+
+
+def test_learnt_views_are_bounded_and_kept_apart_from_the_enrolled(gallery):
+    ada, grace = Person.named("Ada"), Person.named("Grace")
+    gallery.add({ada: [VIEW], grace: [VIEW]}, "e")
+    views, revision = gallery.views("e"), gallery.revision()
+    lessons = [b"lesson %d" % index for index in range(MAX_LEARNT + 3)]
+    for lesson in lessons:
+        gallery.learn(ada, lesson, "e")
+    gallery.learn(grace, b"hers", "e")
+    gallery.learn(Person.named("Nobody"), b"lost", "e")
+    assert gallery.learnt("e") == {ada: lessons[3:], grace: [b"hers"]}
+    assert (gallery.learnt("another"), gallery.revision()) == ({}, revision)
+    assert gallery.unlearn(ada) == MAX_LEARNT
+    assert (gallery.learnt("e"), gallery.views("e")) == ({grace: [b"hers"]}, views)
+    assert gallery.revision() != revision
+    gallery.forget("Grace")
+    assert not any(trace in gallery.path.read_bytes() for trace in (b"hers", b"lesson"))
+
+
+def test_forgetting_is_exact(gallery, ada, bundled):
+    embedder = Embedder(bundled)
+    probe = load_vectors(gallery, embedder, cache=False)[Person.named("Ada")][0, 1]
+
+    def potentials():
+        return load_memory(gallery, embedder, cache=False, learning=True).potentials(probe).tolist()
+
+    before = potentials()
+    Enrolment(gallery, bundled).enrol({Person.named("Grace"): [STRANGER]})
+    keep(Lesson(Person.named("Ada"), probe), gallery, embedder)
+    gallery.forget("Grace")
+    assert potentials() != before
+    gallery.unlearn()
+    assert potentials() == before

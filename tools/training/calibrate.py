@@ -1,104 +1,63 @@
-"""Print a pack's naming thresholds, from simulated visits by people whom no embedder was taught.
-
-A site's people are more alike than people at large, so a gallery and its strangers come from one
-portrait set. Half of the galleries are enrolled from a photo, and half from the camera itself.
-"""
+"""Print an embedder card's calibration, from visits by people whom no network was taught."""
 
 import argparse
-import cmath
-import math
-from pathlib import Path
-from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.random import Generator
 
 from edge.arrays import Array
-from edge.detect.faces import FaceDetector
-from edge.geometry import Warp
-from edge.nets.cards import EmbedderCard, read_pack
-from edge.recognize.chips import View
-from edge.recognize.decision import MAX_VIEWS, MIN_VIEWS, best_match
-from edge.recognize.embedder import Embedder
-from edge.recognize.gallery import Person
-from edge.recognize.memory import Memory
-from tools.training.camera import degraded
-from tools.training.identities import held_out
-from tools.training.label import PORTRAITS, Labelled, load
+from edge.nets.cards import read_pack
+from tools.training.trials import Outcome, circles_of, sets_of, trials
+from tools.training.visits import Studio, studio_from
 
 STRANGERS_NAMED = 0.005
-GALLERIES = {1: 120, 5: 40, 20: 12, 50: 6, 200: 2}  # how many are drawn of each size, from each set
-SIDE = 80
-SECOND_PORTRAIT_COSINE = 0.62  # the sets have no names, and hold some people twice
+DRAWS = {1: 80, 5: 40, 20: 24, 50: 12, 150: 4, 500: 4}  # of each size of gallery, from each circle
+CONFIDENCE_SIZE = 20
 
 
-class Visitor(NamedTuple):
-    photo: Array  # the variants of their portrait
-    clip: Array  # those of some views from the camera
-    visit: Array  # a track's embeddings
+def threshold_for(outcomes: list[Outcome]) -> float:
+    peaks = [each.strengths.max(initial=0) for each in outcomes if each.kind == "stranger"]
+    return float(np.quantile(peaks, 1 - STRANGERS_NAMED))
 
 
-def film(row: Labelled, detector: FaceDetector, embed: Embedder, rng: Generator) -> Visitor | None:
-    face = max(row.faces, key=lambda face: face.box.size)
-    zoom = View(row.image, face.points).chip_span_px / rng.triangular(26, 32, 48)
-    light, views = rng.integers(1 << 32), []
-    for _ in range(MAX_VIEWS):
-        step = zoom * cmath.exp(complex(*rng.normal(0, 0.04, 2)))
-        warp = Warp.centred(face.box.centre + complex(*rng.normal(0, 2 * zoom, 2)), step, SIDE)
-        image = degraded(warp.cut(row.image, SIDE), np.random.default_rng(light))
-        expected = face.warped(warp.inverse)
-        if seen := detector.inspect(image, expected.box, expected.roll):
-            views.append(View(image, seen.points))
-    if len(views) < MIN_VIEWS or row.view is None:
-        return None
-    visit = np.array([embed(view, mirror=index % 2 == 1) for index, view in enumerate(views)])
-    return Visitor(embed.variants(row.view), visit[::2], visit)
+def namings(outcomes: list[Outcome], threshold: float) -> tuple[Array, Array, Array]:
+    """For each name given: its strength over the threshold, whether it was right, and its weight
+    if half of all visits were strangers'."""
+    counted = [each for each in outcomes if each.kind != "relative"]
+    counts = {kind: sum(each.kind == kind for each in counted) for kind in ("enrolled", "stranger")}
+    rows = [
+        (each.strengths[at] - threshold, each.right[at], 1 / counts[each.kind])
+        for each in counted
+        if (at := each.named_at(threshold)) is not None
+    ]
+    excess, right, weights = np.array(rows).T
+    return excess, right, weights
 
 
-def strength(memory: Memory, visit: Array) -> float:
-    """The highest that a visit reaches at any moment."""
-    rough = float(memory.potentials(visit).max())
-    if rough < 0.25:  # far under any threshold
-        return rough
-    return max(best_match(memory, visit[:n]).strength for n in range(MIN_VIEWS, len(visit) + 1))
-
-
-def stranger_strengths(
-    visitors: list[Visitor], size: int, card: EmbedderCard, rng: Generator
-) -> list[float]:
-    found = []
-    for draw in range(GALLERIES[size]):
-        order = [visitors[index] for index in rng.permutation(len(visitors))]
-        views = [visitor.clip if draw % 2 else visitor.photo for visitor in order[:size]]
-        memory = Memory({Person(str(i), str(i)): each for i, each in enumerate(views)}, card)
-        enrolled = np.array([visitor.photo[0] for visitor in order[:size]])
-        others = [v for v in order[size:] if (enrolled @ v.photo[0]).max() < SECOND_PORTRAIT_COSINE]
-        found += [strength(memory, stranger.visit) for stranger in others]
-    return found
+def confidence_for(outcomes: list[Outcome], threshold: float) -> tuple[float, float]:
+    """The card's `threshold_confidence` and `stranger_spread`, by logistic regression."""
+    excess, right, weights = namings(outcomes, threshold)
+    inputs, line = np.stack([np.ones_like(excess), excess], 1), np.zeros(2)
+    for _ in range(30):
+        chance = 1 / (1 + np.exp(-inputs @ line))
+        curvature = inputs.T * (weights * chance * (1 - chance)) @ inputs
+        line += np.linalg.solve(curvature, inputs.T @ (weights * (right - chance)))
+    return 1 / (1 + np.exp(-line[0])), 1 / line[1]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pack", type=Path)
-    parser.add_argument("work", type=Path)
-    args = parser.parse_args()
-    cv2.setNumThreads(1)
-    pack, rng = read_pack(args.pack), np.random.default_rng(0)
-    detector, embed = FaceDetector(pack), Embedder(pack)
-    sets = {}
-    for source in PORTRAITS:
-        rows = [row for row in load(args.work, source) if row.view and held_out(row)]
-        sets[source] = [each for row in rows if (each := film(row, detector, embed, rng))]
-    print({source: len(visitors) for source, visitors in sets.items()})
-    for size in GALLERIES:
-        found = [stranger_strengths(each, size, pack.embedder, rng) for each in sets.values()]
-        threshold, looser = np.quantile(
-            np.concatenate(found), 1 - STRANGERS_NAMED * np.array([1, 4])
-        )
-        by_set = [round(float(np.quantile(each, 1 - STRANGERS_NAMED)), 3) for each in found]
-        spread = (threshold - looser) / math.log(4)
-        print(f"{size} enrolled: threshold {threshold:.3f} {by_set}, stranger_spread {spread:.3f}")
+    studio, args = studio_from(parser, teacher="the pulled pack's folder")
+    sets = sets_of(studio, Studio(read_pack(args.teacher), args.work)).values()
+    print(f"# {sum(bool(v) for each in sets for one in each for v in one.visits)} tracks")
+    threshold = 0.0
+    for size, draws in DRAWS.items():
+        circles = [circle for visitors in sets for circle in circles_of(visitors, size)]
+        outcomes = [found for circle in circles for found in trials(studio, circle, size, draws)]
+        threshold = max(threshold, threshold_for(outcomes))
+        print(f"[{size}, {threshold:.3f}],", flush=True)
+        if size == CONFIDENCE_SIZE:
+            confidence, spread = confidence_for(outcomes, threshold)
+    print(f"threshold_confidence = {confidence:.3f}\nstranger_spread = {spread:.3f}")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def losses(found: Tensor, wanted: Tensor) -> dict[str, Tensor]:
 
 
 def main() -> None:
-    args = loop.arguments(__doc__, steps=50_000)
+    args = loop.arguments(__doc__, steps=66_000)
     scenes, net = SceneMaker(args.work), DetectorNet()
 
     def batch_losses(rng: np.random.Generator) -> dict[str, Tensor]:

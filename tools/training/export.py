@@ -11,6 +11,7 @@ from edge.nets.cards import BUNDLED, sha256
 from edge.nets.graph import Graph
 from tools.training import loop
 from tools.training.embedder import poor_chip
+from tools.training.identities import some_faces
 from tools.training.networks import Conv, DetectorNet, EmbedderNet
 from tools.training.quantise import quantise
 from tools.training.scenes import SceneMaker
@@ -22,14 +23,12 @@ CALIBRATION_SAMPLES = 400
 def export(role: str, work: Path, *, int8: bool) -> bytes:
     rng = np.random.default_rng(0)
     net = DetectorNet() if role == "detector" else EmbedderNet()
-    loop.restore(net, work / f"{role}.pt")
+    loop.restore(net, work / f"{role}.pt", "embedder." if role == "embedder" else "")
     if isinstance(net, DetectorNet):
         scenes = SceneMaker(work)
         samples = [scenes(rng)[0] for _ in range(CALIBRATION_SAMPLES)]
     else:
-        faces = np.load(work / "faces.npy", mmap_mode="r")
-        chosen = rng.choice(int((work / "real_faces.txt").read_text()), CALIBRATION_SAMPLES)
-        samples = [poor_chip(faces[index], rng) for index in chosen]
+        samples = [poor_chip(image, rng) for image in some_faces(work, CALIBRATION_SAMPLES)]
     next(part for part in net.modules() if isinstance(part, Conv)).matrix.div_(64)  # see as_input
     graph = Graph(*samples[0].shape[:2])
     outputs = net.write(graph, graph.add(graph.input, graph.constant(np.array([-128.0]))))

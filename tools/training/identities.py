@@ -1,43 +1,53 @@
-"""Give each training face the teacher's embedding, and invent more faces by blending pairs."""
+"""Give each training face the teacher's answers, and invent more faces by blending pairs."""
 
 import argparse
-import zlib
 from multiprocessing import Pool
 from pathlib import Path
 
 import cv2
 import numpy as np
-from msgspec.structs import replace
 from numpy.random import Generator
 
 from edge.arrays import Array, Image
 from edge.geometry import Warp
-from edge.nets.cards import Pack, read_pack
+from edge.nets.cards import read_pack
 from edge.recognize.chips import TEMPLATE, VIEW_MARGIN, View
-from edge.recognize.embedder import Embedder
-from tools.training.label import PORTRAITS, VIEW_CHIP_PX, Labelled, load
+from tools.training.label import PEOPLE, PORTRAITS, VIEW_CHIP_PX, Labelled, load
+from tools.training.teacher import LAYERS_SHAPE, Teacher
 
 MARGIN_PX = round(VIEW_CHIP_PX * VIEW_MARGIN)
 SIDE = VIEW_CHIP_PX + 2 * MARGIN_PX
 POINTS = TEMPLATE * VIEW_CHIP_PX + complex(MARGIN_PX, MARGIN_PX)
 MIN_TEACHER_SPAN_PX = 36  # smaller faces are too vague for the teacher
+SOURCES = ("utk", "glint", *PORTRAITS, *PEOPLE)
+BLEND = [("image", "u1", (SIDE, SIDE, 3)), ("embedding", "f4", 256), ("turn", "f4")]
+REAL = [*BLEND, ("person", "i4"), ("layers", "f2", LAYERS_SHAPE)]
 _GRID = np.dstack(np.meshgrid(*[np.arange(SIDE, dtype="f4")] * 2))
 
 
-def held_out(row: Labelled) -> bool:
-    """A fixed share of the portraits is kept from the embedder, as strangers for calibration."""
-    return row.source in PORTRAITS and zlib.crc32(row.name.encode()) % 10 == 0
+def teachable(work: Path, source: str) -> list[Labelled]:
+    return [
+        row
+        for row in load(work, source)[:: 2 if source == "glint" else 1]  # it has only 24 people
+        if row.view
+        and not row.held_out
+        and 1.1 * max(face.box.size for face in row.faces) >= MIN_TEACHER_SPAN_PX
+    ]
 
 
-def real_views(work: Path) -> list[View]:
-    views = []
-    for source in ("utk", "glint", *PORTRAITS):
-        rows = load(work, source)[:: 2 if source == "glint" else 1]  # it has only 24 people
-        for row in rows:
-            size = max((face.box.size for face in row.faces), default=0)
-            if row.view and not held_out(row) and 1.1 * size >= MIN_TEACHER_SPAN_PX:
-                views.append(row.view)
-    return sorted(views, key=lambda view: view.turn)
+def taught(work: Path, kind: str) -> list[Array]:
+    """The tables of "real" faces or of "blends", left on the disk."""
+    return [np.load(path, mmap_mode="r") for path in sorted(work.glob(f"{kind}-*.npy"))]
+
+
+def some_faces(work: Path, count: int) -> list[Image]:
+    """Real faces, a person at most once."""
+    images = [
+        table["image"][index]
+        for table in taught(work, "real")
+        for index in np.unique(table["person"], return_index=True)[1]
+    ]
+    return [np.array(images[i]) for i in np.random.default_rng(0).permutation(len(images))[:count]]
 
 
 def blended(a: View, b: View, rng: Generator) -> Image:
@@ -59,42 +69,40 @@ def blended(a: View, b: View, rng: Generator) -> Image:
     return cv2.remap(mixed, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def raw_embedder(pack: Pack) -> Embedder:
-    return Embedder(Pack(pack.folder, pack.detector, replace(pack.embedder, whitening="")))
+def teach_real(pack: Path, work: Path, source: str) -> None:
+    teacher, rows = Teacher(read_pack(pack)), teachable(work, source)
+    people = np.unique([row.person for row in rows], return_inverse=True)[1]
+    table = np.zeros(len(rows), REAL)
+    for index, row in enumerate(rows):
+        assert row.view
+        embedding, layers = teacher(row.view)
+        table[index] = row.view.image, embedding, row.view.turn, people[index], layers
+    np.save(work / f"real-{source}.npy", table)
+    print(f"{source}: {len(rows)} faces of {people.max() + 1} people", flush=True)
 
 
-def embed_range(teacher: Path, work: Path, start: int, stop: int) -> None:
-    embed = raw_embedder(read_pack(teacher))
-    images = np.load(work / "faces.npy", mmap_mode="r")
-    vectors = np.load(work / "embeddings.npy", mmap_mode="r+")
-    for index in range(start, stop):
-        vectors[index] = embed(View(images[index], POINTS))
+def teach_blends(pack: Path, work: Path, source: str, count: int) -> None:
+    teacher, rng = Teacher(read_pack(pack)), np.random.default_rng(0)
+    views = sorted((row.view for row in teachable(work, source) if row.view), key=lambda v: v.turn)
+    table, reach = np.zeros(count, BLEND), len(views) // 30
+    for index, first in enumerate(rng.integers(len(views), size=count)):
+        second = np.clip(first + rng.integers(-reach, reach), 0, len(views) - 1)  # turned alike
+        image = blended(views[first], views[second], rng)
+        table[index] = image, teacher(View(image, POINTS))[0], views[first].turn
+    np.save(work / f"blends-{source}.npy", table)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("teacher", type=Path, help="the pulled pack's folder")
     parser.add_argument("work", type=Path)
-    parser.add_argument("--blends", type=int, default=140_000)
+    parser.add_argument("--blends", type=int, default=35_000, help="from each of four sets")
     args = parser.parse_args()
     cv2.setNumThreads(1)  # its thread pool would not survive the fork below
-    views, rng = real_views(args.work), np.random.default_rng(0)
-    count = len(views) + args.blends
-    create = np.lib.format.open_memmap
-    images = create(args.work / "faces.npy", "w+", "u1", (count, SIDE, SIDE, 3))
-    create(args.work / "embeddings.npy", "w+", "f4", (count, 256))
-    for index, view in enumerate(views):
-        images[index] = view.image
-    for index in range(len(views), count):
-        first = int(rng.integers(len(views)))
-        second = np.clip(first + rng.integers(-1500, 1500), 0, len(views) - 1)  # turned alike
-        images[index] = blended(views[first], views[second], rng)
-    images.flush()
-    (args.work / "real_faces.txt").write_text(str(len(views)))
-    print(f"{len(views)} real faces, {args.blends} blends", flush=True)
-    spans = [(args.teacher, args.work, at, min(at + 5000, count)) for at in range(0, count, 5000)]
+    given = args.teacher, args.work
     with Pool() as pool:
-        pool.starmap(embed_range, spans, 1)
+        pool.starmap(teach_real, [(*given, source) for source in SOURCES], 1)
+        pool.starmap(teach_blends, [(*given, s, args.blends) for s in ("utk", *PORTRAITS)], 1)
 
 
 if __name__ == "__main__":

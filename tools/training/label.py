@@ -5,6 +5,7 @@ IMAGES holds one folder for each set in SETS (docs/models.md says where they com
 
 import argparse
 import pickle
+import zlib
 from multiprocessing import Pool
 from pathlib import Path
 from typing import NamedTuple
@@ -19,8 +20,10 @@ from edge.nets.cards import read_pack
 from edge.recognize.chips import View
 
 # Each set's longest side as cached. Close crops have no surroundings; scenes may have no face.
-CLOSE_CROPS = {"utk": 96, "glint": 96}
+CLOSE_CROPS = {"utk": 96, "glint": 96, "appa": 128}
 PORTRAITS = {"aaf": 176, "celeba": 109, "mtfl": 80}
+# Sets of several photos a person: their side, and how many folders deep a person's photos lie.
+PEOPLE = {"fiw": (112, 2), "cfp": (128, 1), "rof": (96, 1), "casia": (96, 1), "pins": (112, 1)}
 SCENES = {
     "fddb": 448,
     "bioid": 256,
@@ -31,7 +34,8 @@ SCENES = {
     "pennfudan": 448,
     "flickr": 400,
 }
-SETS = CLOSE_CROPS | PORTRAITS | SCENES
+SETS = CLOSE_CROPS | PORTRAITS | SCENES | {source: side for source, (side, _) in PEOPLE.items()}
+HELD_OUT_TENTHS = {"aaf": 1, "celeba": 1, "mtfl": 1, "fiw": 3, "cfp": 4, "appa": 10}
 SURE, DOUBTFUL = 0.7, 0.35
 VIEW_CHIP_PX = 60
 
@@ -42,6 +46,21 @@ class Labelled(NamedTuple):
     image: Image
     faces: list[Face]  # those under SURE are neither taught as faces nor as background
     view: View | None  # the main face, cut from the full-size picture
+
+    @property
+    def person(self) -> str:
+        depth = PEOPLE[self.source][1] if self.source in PEOPLE else 1
+        return "/".join([self.source, *self.name.split("/")[:depth]])
+
+    @property
+    def family(self) -> str:
+        """Only Families in the Wild has more than one person to a family."""
+        return self.name.split("/")[0]
+
+    @property
+    def held_out(self) -> bool:
+        """A fixed share is kept from the networks, for calibration and evaluation."""
+        return zlib.crc32(self.family.encode()) % 10 < HELD_OUT_TENTHS.get(self.source, 0)
 
 
 def mirrored(face: Face, width: int) -> Face:
@@ -63,8 +82,9 @@ def refined(detector: FaceDetector, image: Image, face: Face) -> Face:
 
 def label(detector: FaceDetector, source: str, name: str, image: Image) -> Labelled:
     height, width = image.shape[:2]
-    side = 512 if source in SCENES else 96 if source in CLOSE_CROPS else 128
-    reach = max(width, height) * (1.5 if source in CLOSE_CROPS else 1)
+    close = source in CLOSE_CROPS or source in PEOPLE
+    side = 512 if source in SCENES else 96 if close else 128
+    reach = max(width, height) * (1.5 if close else 1)
     warp = Warp.centred(complex(width, height) / 2, reach / side, side)
     found = [face.warped(warp) for face in detector.scan(warp.cut(image, side), DOUBTFUL)]
     inside = [face for face in found if face.box.cover(Box(0, 0, width, height)) > 0.4]
@@ -87,8 +107,12 @@ def label_set(images: Path, teacher: Path, work: Path, source: str) -> None:
         if path.suffix in (".jpg", ".png", ".pgm")
         and not any(word in str(path.relative_to(images)) for word in ("kitchen", "lfw"))
     ]
+
+    def name(path: Path) -> str:
+        return path.relative_to(images / source).as_posix() if source in PEOPLE else path.name
+
     rows = [
-        tuple(label(detector, source, path.name, image))
+        tuple(label(detector, source, name(path), image))
         for path in paths
         if (image := cv2.imread(str(path))) is not None
     ]

@@ -11,9 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from tools.training.networks import Block
+
 RATE, DECAY = 4e-3, 0.08
 WARM_UP_STEPS, CHECKPOINT_STEPS = 100, 250
 FALLING_SHARE = 0.8  # of the run; the rate is constant before
+ROUNDED_SHARE = 0.02  # of the run, at its end: quantisation-aware
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 
@@ -48,6 +51,7 @@ def train(net: nn.Module, losses: Losses, steps: int, checkpoint: Path) -> None:
     history, started = [], time.monotonic()
     for step in range(done + 1, steps + 1):
         rate = RATE * min(step / WARM_UP_STEPS, 1, (1 - (step - 1) / steps) / FALLING_SHARE)
+        Block.rounding = step > (1 - ROUNDED_SHARE) * steps
         with torch.autocast("cpu", torch.bfloat16):
             terms = losses(np.random.default_rng(step))
         torch.stack(list(terms.values())).sum().backward()
@@ -67,8 +71,8 @@ def train(net: nn.Module, losses: Losses, steps: int, checkpoint: Path) -> None:
             history.clear()
 
 
-def restore(net: nn.Module, checkpoint: Path) -> None:
+def restore(net: nn.Module, checkpoint: Path, prefix: str = "") -> None:
     """Load the averaged weights, ready for inference."""
     saved = torch.load(checkpoint)["average"]
-    net.load_state_dict({name: saved[f"module.{name}"] for name in net.state_dict()})
+    net.load_state_dict({name: saved[f"module.{prefix}{name}"] for name in net.state_dict()})
     net.eval()

@@ -14,7 +14,21 @@ CHIP_PX = 32
 EMBEDDING_SIZE = 256
 
 
-class Conv(nn.Module):
+class Block(nn.Module):
+    """Once `rounding` is set, it rounds weights and results as int8 will, and learns to bear it."""
+
+    rounding = False
+
+    def result(self, x: Tensor) -> Tensor:
+        return _rounded(x, (x.max() - x.min()) / 255) if self.rounding else x
+
+
+def _rounded(x: Tensor, step: Tensor) -> Tensor:
+    """The gradient passes straight through."""
+    return x + ((x / step).round() * step - x).detach()
+
+
+class Conv(Block):
     """The kernel is kept as a matrix, channels last, which is what the Muon optimiser takes."""
 
     def __init__(
@@ -39,9 +53,12 @@ class Conv(nn.Module):
         return self.matrix.view(len(self.matrix), self.size, self.size, -1).permute(0, 3, 1, 2)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = functional.conv2d(x, self.kernel(), self.bias, self.stride, self.pad)
+        kernel = self.kernel()
+        if self.rounding:  # a channel's rounding is the same with its normalisation folded in
+            kernel = _rounded(kernel, kernel.abs().amax((1, 2, 3), keepdim=True) / 127)
+        x = functional.conv2d(x, kernel, self.bias, self.stride, self.pad)
         x = self.norm(x) if self.norm else x
-        return x.relu_() if self.relu else x
+        return self.result(x.relu_() if self.relu else x)
 
     def folded(self) -> tuple[Tensor, Tensor]:
         """The kernel and bias that stand for the convolution and its normalisation."""
@@ -59,7 +76,7 @@ class Conv(nn.Module):
         return graph.conv(x, kernel, bias, stride=self.stride, pad=self.pad, relu=self.relu)
 
 
-class Residual(nn.Module):
+class Residual(Block):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.first, self.second = Conv(width, width), Conv(width, width, relu=False)
@@ -67,7 +84,7 @@ class Residual(nn.Module):
         nn.init.constant_(self.second.norm.weight, 0.3)
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.relu_(x + self.second(self.first(x)))
+        return self.result(torch.relu_(x + self.second(self.first(x))))
 
     def write(self, graph: Graph, x: int) -> int:
         return graph.add(x, self.second.write(graph, self.first.write(graph, x)), relu=True)
@@ -122,19 +139,23 @@ class DetectorNet(nn.Module):
 class EmbedderNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.body = Chain(
+        self.early = Chain(
             Conv(3, 32),
             Conv(32, 64, 2),
             Conv(64, 64),
             Conv(64, 128, 2),
             Residual(128),
-            Conv(128, 192, 2),
-            Residual(192),
+            Residual(128),
         )
+        self.late = Chain(Conv(128, 192, 2), Residual(192))
         self.head = Conv(192, EMBEDDING_SIZE, size=4, relu=False, norm=False)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.flatten(self.head(self.body(x)), 1).float()
+    def layers(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The 8x8 layer, the 4x4 one, and the embedding."""
+        early = self.early(x)
+        late = self.late(early)
+        return early, late, torch.flatten(self.head(late), 1).float()
 
     def write(self, graph: Graph, x: int) -> dict[str, int]:
-        return {"embedding": self.head.write(graph, self.body.write(graph, x))}
+        x = self.late.write(graph, self.early.write(graph, x))
+        return {"embedding": self.head.write(graph, x)}

@@ -14,7 +14,7 @@ from edge.detect.faces import Face
 from edge.geometry import Box, Warp
 from edge.recognize.chips import View
 from tools.training.camera import degraded, log_uniform
-from tools.training.label import CLOSE_CROPS, SCENES, SETS, SURE, Labelled, load, mirrored
+from tools.training.label import PORTRAITS, SCENES, SURE, Labelled, load, mirrored
 
 SIDE = 96
 SMALLEST_FACE_PX, LARGEST_FACE_PX = 8, 80
@@ -40,7 +40,9 @@ _MASKS = [
 
 class SceneMaker:
     def __init__(self, work: Path) -> None:
-        sets = {source: load(work, source) for source in SETS}
+        sets = {source: load(work, source) for source in (*SCENES, *PORTRAITS, "utk", "glint")}
+        for source in ("cfp", "fiw"):  # for their turned heads
+            sets[source] = [row for row in load(work, source) if not row.held_out]
         sure = [
             (row, face, abs(View(row.image, face.points).turn))
             for rows in sets.values()
@@ -107,7 +109,8 @@ class SceneMaker:
         size = min(size, 2.5 * main.box.size)
         patch, inside = _crop(row, main.box.centre, main.box.size / size, len(image), rng, 0.42)
         head = inside[[face is main for face in row.faces].index(True)]
-        room = rng.uniform(1.3, 1.6) if row.source in CLOSE_CROPS else rng.uniform(1.4, 2.8)
+        roomy = row.source in SCENES or row.source in PORTRAITS
+        room = rng.uniform(1.4, 2.8) if roomy else rng.uniform(1.3, 1.6)
         region = Box.around(head.box.centre, head.box.w * room, head.box.h * room)
         _blend(image, faces, patch, region, rng)
         faces += [f if f is head else f._replace(score=0) for f in inside if f.box.cover(region)]

@@ -1,0 +1,33 @@
+"""Which of several tracks a face belongs to, by how their faces have lately looked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge.arrays import Array, Image
+from edge.geometry import Warp
+from edge.recognize.chips import TEMPLATE
+from edge.track.attractor import CHIP_PX, EYES, Attractor, receptors
+
+LOOKS_KEPT = 6  # by each track
+# All five landmarks place the chip, since the eyes alone close up as a head turns.
+_POINTS = Warp.fit(TEMPLATE[:2], EYES).outward(TEMPLATE)
+
+
+def look_of(grey: Image, points: Array) -> Array:
+    stimulus: Array = receptors(Warp.fit(_POINTS, points).cut(grey, CHIP_PX))
+    return stimulus
+
+
+def recalled(look: Array, rivals: Sequence[Sequence[Array]]) -> int | None:
+    """The one rival whose name tag fires, if there is one.
+
+    The network is made for each question, from the rivals' looks, so it never holds a track that
+    has ended. It has no answer of "none of these", and so serves only to choose.
+    """
+    network = Attractor(len(rivals), sum(map(len, rivals)))
+    for tag, looks in enumerate(rivals):
+        for known in looks:
+            network.learn(known, tag)
+    fired = np.flatnonzero(network.recall(look) > 0)
+    return int(fired[0]) if len(fired) == 1 else None
