@@ -6,7 +6,7 @@ import mmap
 import sys
 from pathlib import Path
 
-MODULES = ("edge.detect.heads", "edge.track.attractor", "edge.track.expert")
+MODULES = ("edge.track.attractor", "edge.track.expert")
 
 
 def load_kernels() -> bool:

@@ -28,7 +28,7 @@ def prepare(command: str) -> None:
     if command in ("run", "demo"):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-    compiled = command in ("run", "demo", "enroll") and load_kernels()
+    compiled = command in ("run", "demo") and load_kernels()
     if compiled and not stop.is_set() and RESTARTED not in os.environ:
         os.environ[RESTARTED] = "1"  # the first run starts again, to shed the compiler's memory
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

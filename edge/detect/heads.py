@@ -1,10 +1,8 @@
 """From a detector's outputs, a row for each cell of its grids, to a row for each face."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
 from edge.arrays import Array
 
@@ -14,43 +12,31 @@ VOTER_SHARE = 0.7  # of the least score: weaker cells have no say in a face's pl
 
 @lru_cache(maxsize=16)
 def grid_cells(height: int, width: int, strides: tuple[int, ...]) -> Array:
-    """Each output row's x, y and stride, in pixels."""
+    """Each output row's x and y, five times over, and its stride, in pixels."""
     grids = [np.mgrid[:height:stride, :width:stride, stride : stride + 1] for stride in strides]
-    return np.concatenate([grid[[1, 0, 2]].reshape(3, -1).T for grid in grids]).astype("f8")
+    return np.concatenate([grid[[1, 0] * 5 + [2]].reshape(11, -1).T for grid in grids]).astype("f8")
 
 
-@njit("f8[:, ::1](f4[::1], f4[:, ::1], f4[:, ::1], f8[:, :], f8)", cache=True)
-def decode(scores: Array, boxes: Array, points: Array, cells: Array, min_score: float) -> Array:
+def decode(
+    scores: Array, boxes: Array, points: Array, cells: Array, min_score: float
+) -> list[Array]:
     """Rows of box, ten coordinates and score. Cells that see one face vote on its place."""
-    rows, count = np.empty((len(scores), 15)), 0
-    for cell in range(len(scores)):
-        if scores[cell] >= VOTER_SHARE * min_score:
-            row, stride, count = rows[count], cells[cell, 2], count + 1
-            for axis in range(2):
-                row[2 + axis] = math.exp(boxes[cell, 2 + axis]) * stride
-                row[axis] = cells[cell, axis] + boxes[cell, axis] * stride - row[2 + axis] / 2
-            for k in range(10):
-                row[4 + k] = cells[cell, k % 2] + points[cell, k] * stride
-            row[14] = scores[cell]
-    faces, found = np.zeros((count, 15)), 0
-    while found < count:
-        best = rows[0]
-        for row in rows[:count]:
-            best = row if row[14] > best[14] else best
-        if best[14] <= min_score:
-            break
-        face, votes, found = faces[found], 0.0, found + 1
-        face[14] = best[14]
-        for row in rows[:count]:
-            w = min(best[0] + best[2], row[0] + row[2]) - max(best[0], row[0])
-            h = min(best[1] + best[3], row[1] + row[3]) - max(best[1], row[1])
-            shared = max(w, 0.0) * max(h, 0.0)
-            iou = shared / (best[2] * best[3] + row[2] * row[3] - shared)
-            if iou > SAME_FACE_IOU:
-                vote, row[14] = (row[14] * iou) ** 4, 0
-                votes += vote
-                for k in range(14):
-                    face[k] += vote * row[k]
-        for k in range(14):
-            face[k] /= votes
-    return faces[:found]
+    (chosen,) = (scores >= VOTER_SHARE * min_score).nonzero()
+    if not len(chosen):
+        return []
+    scores, boxes, cells = scores[chosen], boxes[chosen], cells[chosen]
+    sizes = np.exp(boxes[:, 2:]) * cells[:, 10:]
+    corners = cells[:, :2] + boxes[:, :2] * cells[:, 10:] - sizes / 2
+    landmarks = cells[:, :10] + points[chosen] * cells[:, 10:]
+    rows = np.concatenate([corners, sizes, landmarks, cells[:, 10:]], axis=1)
+    ends, areas, faces = corners + sizes, sizes[:, 0] * sizes[:, 1], []
+    while scores[best := scores.argmax()] > min_score:
+        sides = np.maximum(np.minimum(ends, ends[best]) - np.maximum(corners, corners[best]), 0)
+        shared = sides[:, 0] * sides[:, 1]
+        iou = shared / (areas + areas[best] - shared)
+        voters = iou > SAME_FACE_IOU
+        votes = (scores * iou * voters) ** 4
+        faces.append(votes @ rows / votes.sum())
+        faces[-1][14] = scores[best]
+        scores[voters] = scores[best] = 0
+    return faces

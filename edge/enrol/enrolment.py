@@ -23,6 +23,7 @@ MAX_VIEWS_A_PERSON = 200
 MAX_FACES_EXAMINED = 1000  # for one person, at one time
 MAX_FACES_A_PICTURE = 30
 SCAN_SIZES_PX = ((256, 256), (640, 640))
+MAX_RESEMBLANCES = 3
 REPEAT_COSINE = 0.995
 
 USED, REPEAT = "used", "already enrolled"
@@ -63,7 +64,8 @@ class Enrolment:
         people = list(known)
         for report in reports:
             likeness = means @ means[people.index(report.person)]
-            alike = np.flatnonzero(likeness >= self._embed.card.same_person_cosine + 0.1)
+            nearest = np.argsort(-likeness)[: MAX_RESEMBLANCES + 1]
+            alike = nearest[likeness[nearest] >= self._embed.card.same_person_cosine]
             report.resembles = [people[i] for i in alike if people[i] != report.person]
         return reports
 

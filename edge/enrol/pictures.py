@@ -10,7 +10,6 @@ from PIL import Image as Picture
 from PIL import ImageOps, UnidentifiedImageError
 
 from edge.arrays import Image
-from edge.capture.files import VideoFile
 from edge.errors import InputError
 from edge.geometry import fitted, resized
 
@@ -66,6 +65,8 @@ def _photo(path: Path) -> Image:
 
 
 def _clip(path: Path) -> Iterator[Image]:
+    from edge.capture.files import VideoFile  # FFmpeg takes longer to load than a photo to enrol
+
     try:
         clip = VideoFile(path, (16, 16))
     except InputError as error:

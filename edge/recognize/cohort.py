@@ -29,8 +29,8 @@ class Cohort:
         if self._centres is None:
             return np.zeros(vectors.shape[:-1], "f4")
         # There is no bonus for a face that seems rare: the cohort may only lack its kind.
-        excess: Array = np.maximum(crowding(vectors, self._centres) - self._usual, 0)
-        return DISCOUNT * excess
+        excess = np.maximum(crowding(vectors, self._centres) - self._usual, 0)
+        return np.asarray(DISCOUNT * excess)
 
 
 def crowding(vectors: Array, centres: Array) -> Array:

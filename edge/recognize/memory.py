@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from edge.arrays import Array
+from edge.nets.cards import EmbedderCard
 from edge.recognize.embedder import Embedder, unit
 from edge.recognize.gallery import MAX_LEARNT, Person
 
@@ -14,6 +15,17 @@ MAX_VECTORS = 48  # of one person's enrolled views
 # The share of a vector's energy that has to lie outside the span of the person's others.
 NOVELTY, LEARNT_NOVELTY = 0.05, 0.15
 LEARNT_WEIGHT = 0.7  # the most that a person's learnt views weigh, beside 1 for the enrolled ones
+
+
+def threshold_of(card: EmbedderCard, people: int) -> float:
+    sizes, thresholds = zip(*sorted(card.thresholds), strict=True)
+    return float(np.interp(math.log(people or 1), np.log(sizes), thresholds))
+
+
+def confidence_of(card: EmbedderCard, excess: float) -> float:
+    """The chance that a name is right, when its strength passes the threshold by `excess`."""
+    odds_against = (1 / card.threshold_confidence - 1) * math.exp(-excess / card.stranger_spread)
+    return 1 / (1 + odds_against)
 
 
 def novel(vectors: Array, most: int = MAX_VECTORS) -> Array:
@@ -45,8 +57,7 @@ class Memory:
         learnt: Mapping[Person, Array] | None = None,
     ) -> None:
         self.people, self.card, self._cohort = list(enrolled), embedder.card, embedder.cohort
-        sizes, thresholds = zip(*sorted(self.card.thresholds), strict=True)
-        self.threshold = float(np.interp(math.log(len(enrolled) or 1), np.log(sizes), thresholds))
+        self.threshold = threshold_of(self.card, len(enrolled))
         self._enrolled = [novel(each.reshape(-1, each.shape[-1])) for each in enrolled.values()]
         self._learnt: dict[int, Array] = {}
         if not enrolled:
@@ -65,9 +76,10 @@ class Memory:
         if self._learnt:
             self._solve()
 
-    def potentials(self, vector: Array) -> Array:
-        """Each name tag's discounted answer to a unit vector, in the order of `people`."""
-        answers: Array = self._tags @ vector - self._discounts - self._cohort.discount(vector)
+    def potentials(self, vectors: Array) -> Array:
+        """Each name tag's discounted answer to each unit vector, in the order of `people`."""
+        answers: Array = vectors @ self._tags.T - self._discounts
+        answers -= self._cohort.discount(vectors)[..., None]
         return answers
 
     def votes(self, vectors: Array, index: int) -> Array:
@@ -93,10 +105,7 @@ class Memory:
         return True
 
     def confidence(self, strength: float) -> float:
-        """The chance that a name given at this strength is right."""
-        at_threshold = self.card.threshold_confidence
-        excess = (strength - self.threshold) / self.card.stranger_spread
-        return 1 / (1 + (1 / at_threshold - 1) * math.exp(-excess))
+        return confidence_of(self.card, strength - self.threshold)
 
     def _solve(self) -> None:
         means, weighted = self._means.copy(), []

@@ -14,8 +14,12 @@ LOOKS_KEPT = 6  # by each track
 _POINTS = Warp.fit(TEMPLATE[:2], EYES).outward(TEMPLATE)
 
 
+def chip_of(grey: Image, points: Array) -> Image:
+    return Warp.fit(_POINTS, points).cut(grey, CHIP_PX)
+
+
 def look_of(grey: Image, points: Array) -> Array:
-    stimulus: Array = receptors(Warp.fit(_POINTS, points).cut(grey, CHIP_PX))
+    stimulus: Array = receptors(chip_of(grey, points))
     return stimulus
 
 

@@ -8,10 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from edge.errors import EdgeError
-from edge.nets.cards import Download, Pack, choose_pack
+from edge.nets.cards import PRETRAINED_CARDS, Download, Pack, choose_pack, read_pack
 from edge.nets.convert import CONVERTERS
 from edge.nets.network import Network
 from edge.nets.pull import pull
+from edge.recognize.embedder import Embedder
 from tests.commands import edgeid
 
 
@@ -95,3 +96,12 @@ def test_the_conversions_match_independent_ones(shared, pretrained):
         np.testing.assert_allclose(ours[name], expected, atol=1e-3)
     ours, theirs = both(pretrained.embedder, pretrained.embedder.name, (128, 128, 3))
     np.testing.assert_allclose(ours["embedding"].ravel(), np.ravel(*theirs.values()), atol=1e-3)
+
+
+def test_a_pack_pulled_by_another_version_gets_this_ones_calibration(shared, tmp_path):
+    current = read_pack(PRETRAINED_CARDS)
+    stale = replace(current.embedder, thresholds=((5, 0.01),), cohort="", quality="")
+    pull(Pack(current.folder, current.detector, stale), tmp_path, str(shared / "models"))
+    embedder = Embedder(choose_pack(None, tmp_path))
+    assert embedder.card.thresholds == current.embedder.thresholds
+    assert embedder.card.aids.keys() == current.embedder.aids.keys()

@@ -3,44 +3,19 @@
 import argparse
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from tools.evaluation.clips import FACE_CLIPS, score_boxes, time_frames
 from tools.evaluation.contenders import Baseline, Contender, EdgeId, pull_pretrained, run
-from tools.evaluation.reels import REEL_FPS, REELS, score_reel
-from tools.evaluation.scale import film_crowd, time_commands
+from tools.evaluation.reels import REELS, naming_rows, score_reel
+from tools.evaluation.scale import film_crowd, time_commands, time_memory
+from tools.evaluation.tables import Rows, print_table
 
-Rows = Iterator[list[str]]
 Case = tuple[str, list[Path], Path | None]  # a title, videos, and the people to enrol
 
 
 def naming(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
-    reels = [[score_reel(shared, each, reel) for reel in REELS] for each in contenders]
-    totals = [sum(tallies, Counter()) for tallies in reels]
-
-    def share(count: int, of: int) -> str:
-        return f"{count}/{of} ({count / of:.1%})"
-
-    yield ["Visits named", *(share(t["named"], t["known"]) for t in totals)]
-    yield ["Visits misnamed", *(share(t["misnamed"], t["known"]) for t in totals)]
-    yield ["Strangers named", *(share(t["strangers_named"], t["strangers"]) for t in totals)]
-    yield [
-        "Time to name",
-        *(f"{t['frames_to_name'] / t['named'] / REEL_FPS:.2f} s" for t in totals),
-    ]
-    for reel, tallies in zip(REELS, zip(*reels, strict=True), strict=True):
-        yield [
-            f"{reel}: named, strangers named",
-            *(
-                f"{t['named']}/{t['known']}, {t['strangers_named']}/{t['strangers']}"
-                for t in tallies
-            ),
-        ]
-    yield [
-        f"`appeared`, `left`, in {totals[0]['known'] + totals[0]['strangers']} visits",
-        *(f"{t['appeared']}, {t['left']}" if t["appeared"] else "no such events" for t in totals),
-    ]
+    return naming_rows([[score_reel(shared, each, reel) for reel in REELS] for each in contenders])
 
 
 def boxes(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -85,6 +60,9 @@ def commands(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     columns = [list(time_commands(photos, c.models)) for c in contenders if isinstance(c, EdgeId)]
     for row in zip(*columns, strict=True):
         yield [row[0][0], "", *(f"{seconds:.2f} s" for _, seconds in row)]
+    columns = [list(time_memory(c.models)) for c in contenders if isinstance(c, EdgeId)]
+    for row in zip(*columns, strict=True):
+        yield [row[0][0], "", *(f"{1000 * seconds:.2f} ms" for _, seconds in row)]
 
 
 def _timed(contenders: list[Contender], cases: list[Case], repeats: int) -> Rows:
@@ -112,10 +90,8 @@ def main() -> None:
             EdgeId("Bundled pack", "bundled", scratch),
         ]
         for name in args.only or tables:
-            print(f"\n| {name.title()} | {' | '.join(each.name for each in contenders)} |")
-            print("|---" * (len(contenders) + 1) + "|")
-            for row in tables[name](args.shared, contenders, args.repeats):
-                print(f"| {' | '.join(row)} |", flush=True)
+            heads = [name.title(), *(each.name for each in contenders)]
+            print_table(heads, tables[name](args.shared, contenders, args.repeats))
 
 
 if __name__ == "__main__":

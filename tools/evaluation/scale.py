@@ -5,13 +5,21 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+import timeit
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from edge.demo import scene
+from edge.nets.cards import choose_pack
+from edge.recognize.decision import best_match
+from edge.recognize.embedder import Embedder, unit
+from edge.recognize.evidence import Evidence
+from edge.recognize.gallery import Person
+from edge.recognize.memory import Memory
 from tools.evaluation.contenders import EDGEID
 
 
@@ -63,3 +71,28 @@ def time_commands(photos: Path, models: Path | str) -> Iterator[tuple[str, float
                 [*EDGEID, *command, *options], cwd=folder, check=True, capture_output=True
             )
             yield title, time.perf_counter() - started
+
+
+def time_memory(models: Path | str) -> Iterator[tuple[str, float]]:
+    """CPU seconds of the memory's steps, with 500 made-up people who have every learnt view."""
+    embedder, rng = Embedder(choose_pack(str(models), Path())), np.random.default_rng(0)
+    people = [Person.named(str(index)) for index in range(500)]
+    vectors = unit(rng.standard_normal((500, 1, 256)) + rng.standard_normal((500, 40, 256)))
+    vectors = vectors.astype("f4")
+    enrolled, learnt = (
+        dict(zip(people, part, strict=True)) for part in (vectors[:, :9], vectors[:, 9:17])
+    )
+    memory, evidence, lessons = (
+        Memory(enrolled, embedder, learnt),
+        Evidence(),
+        iter(vectors[1, 17:]),
+    )
+    for vector in vectors[0, -12:]:
+        evidence.add(vector, 1.0)
+    steps: dict[str, tuple[Callable[[], object], int]] = {
+        "A match, 500 enrolled": (lambda: best_match(memory, evidence.summary()), 1000),
+        "Learning a view, 500 enrolled": (lambda: memory.learn(people[1], next(lessons)), 10),
+        "Making the memory, 500 enrolled": (lambda: Memory(enrolled, embedder, learnt), 3),
+    }
+    for title, (step, count) in steps.items():
+        yield title, timeit.timeit(step, timer=time.process_time, number=count) / count
