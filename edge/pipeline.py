@@ -94,7 +94,8 @@ class Pipeline:
         elif not name:
             reason = self._recognizer.reason(track) if self._recognizer else "recognition off"
         box, eyes_px = track.box.scaled(zoom, zoom), track.eye_distance_px * zoom
-        return Sighting(track.id, box, name, unknown, reason, eyes_px, track.doubted_s)
+        doubted_s = max(track.doubted_s, track.jolted_s)
+        return Sighting(track.id, box, name, unknown, reason, eyes_px, doubted_s)
 
     def _result(self, sightings: list[Sighting]) -> Result:
         lessons, self._lessons = self._lessons, []

@@ -11,7 +11,9 @@ MIN_VIEWS = 3
 PATIENT_VIEWS, HASTE_COST = 12, 0.55
 # As shares of the threshold: what most views must reach singly, and the lead on the runner-up.
 VOTE_SHARE, LEAD_SHARE = 0.65, 0.25
-LEARNT_HELP = 0.1  # the most potential that learnt views may add to the enrolled ones'
+# Learnt views raise a look-alike's potential a little too, so the first part of their gain does not
+# count. What does count has a limit.
+LEARNT_TOLL, LEARNT_HELP = 0.05, 0.1
 RIVAL_SHARE = 0.7  # of the threshold: a runner-up at this potential is a close match
 
 
@@ -32,7 +34,8 @@ def best_match(memory: Memory, evidence: Summary) -> Match:
     potentials = memory.potentials(evidence.template)
     best = int(potentials.argmax())
     enrolled = float(potentials[best]) - memory.learnt_share(evidence.template, best)
-    top = min(float(potentials[best]), enrolled + LEARNT_HELP)
+    gain = float(potentials[best]) - enrolled
+    top = enrolled + min(gain, max(gain - LEARNT_TOLL, 0), LEARNT_HELP)
     potentials[best] = -1
     second = float(potentials.max())
     votes = memory.votes(evidence.recent, best).tolist()

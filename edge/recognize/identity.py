@@ -30,11 +30,11 @@ LINGERING_COST, MAX_LINGERING_COST = 0.02, 0.06
 SUPPORT_SHARE, AGAINST_VIEWS = 0.5, 8
 # When the track may have passed to another face, the name has to be earned again. Unclear views
 # then count too, for less.
-DOUBTED_SUPPORT_SHARE, DOUBTED_AGAINST_VIEWS, DOUBTED_COSINE_MARGIN = 0.8, 3, 0.1
+DOUBTED_SUPPORT_SHARE, DOUBTED_AGAINST_VIEWS, DOUBTED_COSINE_MARGIN = 0.7, 3, 0.1
 UNCLEAR_WEIGHT = 0.3
 # A template is learnt only if the enrolled views alone pass the threshold by this much. Learnt
 # views have no say in that, so one cannot lead to the next.
-LESSON_MARGIN = 0.03
+LESSON_MARGIN = 0.08
 LESSON_VIEWS, MAX_LESSONS = 4, 2
 
 
@@ -57,10 +57,10 @@ class Identity:
         self._clear_views = 0
         self._burst = BURST_VIEWS
         self._burst_span_px = self._burst_promise = self._best_promise = 0.0
-        self.viewed_s = self._doubted_s = -math.inf
+        self.viewed_s = self._doubted_s = self._rechecked_s = -math.inf
         self._named_template = np.zeros(0)
         self._against = 0.0
-        self.in_doubt = self._hopeless = False
+        self.in_doubt = self._hopeless = self._check_owed = False
 
     def eager(self, now_s: float) -> bool:
         """Is a view wanted enough to run the detector for it?"""
@@ -68,10 +68,14 @@ class Identity:
 
     def curious(self, now_s: float) -> bool:
         """Is a view that the detector has found anyway worth measuring?"""
-        return not self.person or self._burst > 0 or now_s - self.viewed_s >= SETTLED_GAP_S
+        due = self._check_owed or now_s - self.viewed_s >= SETTLED_GAP_S
+        return not self.person or self._burst > 0 or due
 
     def wants(self, now_s: float, span_px: float, promise: float) -> bool:
         """Is it worth embedding? `promise` is the weight that it is likely to get."""
+        if self.person and self.flaw and not self.in_doubt:
+            self._burst, self._check_owed = 0, True  # the next clear view will do
+            return False
         closer = span_px > CLOSER_RATIO * self._burst_span_px
         if not self.person and (closer or promise > BETTER_RATIO * self._burst_promise):
             self._burst_span_px = max(span_px, self._burst_span_px)
@@ -79,11 +83,11 @@ class Identity:
             self.look_again()
         waited_s = now_s - self.viewed_s
         self._best_promise = max(promise, self._best_promise)
-        if WORSE_RATIO * promise < self._best_promise and not self.in_doubt:
+        if WORSE_RATIO * promise < self._best_promise and not (self.person or self.in_doubt):
             self._burst = max(self._burst - 1, 0)
             return waited_s >= SETTLED_GAP_S
         gap_s = SETTLED_GAP_S if self.person or self._hopeless else HOPEFUL_GAP_S
-        return self.eager(now_s) or waited_s >= gap_s
+        return self.eager(now_s) or self._check_owed or waited_s >= gap_s
 
     def look_again(self) -> None:
         self._burst, self._clear_views, self._best_promise = BURST_VIEWS, 0, 0.0
@@ -95,9 +99,16 @@ class Identity:
             self._doubted_s, self.in_doubt = now_s, True
             self._burst = max(self._burst, 1 if self.person else RECHECK_VIEWS)
 
+    def recheck(self, at_s: float, now_s: float) -> None:
+        """The face has changed at once. A name stands, but gets an early check."""
+        if not self.person:
+            self.doubt(at_s, now_s)
+        elif at_s > self.viewed_s and now_s - self._rechecked_s >= RECHECK_REST_S:
+            self._rechecked_s, self._burst = now_s, max(self._burst, 1)
+
     def add(self, memory: Memory, vector: Array | None, weight: float, now_s: float) -> None:
         """Take the view that `flaw` describes. It has no vector if nobody is enrolled."""
-        self.taken, self.unjudged = self.taken + 1, True
+        self.taken, self.unjudged, self._check_owed = self.taken + 1, True, False
         self.viewed_s, self._burst = now_s, max(self._burst - 1, 0)
         self._clear_views += not self.flaw
         if vector is None:

@@ -53,6 +53,7 @@ class Recognizer:
         budget = VIEWS_A_FRAME
         for track in sorted(tracks, key=lambda track: self._identities[track].viewed_s):
             self._identities[track].doubt(track.doubted_s, frame.time_s)
+            self._identities[track].recheck(track.jolted_s, frame.time_s)
             if budget and track.confirmed and self._take_view(frame, track):
                 budget -= 1
             if track.present and self._identities[track].unjudged:
@@ -100,8 +101,6 @@ class Recognizer:
             return False
         quality = self._embed.quality
         if not identity.wants(frame.time_s, signs.span_px, weight_of(quality.distance(signs))):
-            return False
-        if identity.person and identity.flaw and not identity.in_doubt:
             return False
         vector, weight = None, 0.0
         if self._memory.people:

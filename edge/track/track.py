@@ -26,9 +26,10 @@ MAX_ROLL = 1.0
 # The expert alone vouches for a face for as long again as the detector has, within these limits.
 MIN_HOLD_S, MAX_HOLD_S = 0.5, 3.0
 LONE_GRIP = 0.65  # the grip that it needs once the detector has looked in vain
+LONE_SHRINK = 0.2  # and the most that it may then shrink the box, as a logarithm
 FRESH_GRIP = 0.93  # an expert that grips this well needs no new training
 HOME_GRIP = 0.85  # a hidden poster is back in view once it is gripped this well
-CUT_DROP = 0.15  # after such a fall of grip in one frame, the face may be somebody else's
+JOLT_DROP = 0.15  # of grip, in one frame
 GAP_S = 0.2  # after so long unseen, the face that is found may be somebody else's
 # The expert cannot catch up with a face this small. If it gets away and is found this soon, it is
 # taken to go on at that pace.
@@ -48,13 +49,14 @@ class Track:
         self.eye_distance_px = face.eye_distance_px
         self.seen_s = self.detected_s = self.sought_s = self._born_s = now_s
         self.doubted_s = -math.inf  # when it may last have passed to somebody else's face
+        self.jolted_s = -math.inf  # when its look last changed at once: a quick turn, or a cut
         self.looks: deque[Array] = deque(maxlen=LOOKS_KEPT)
         self.untrained, self.trained_s = True, -math.inf
         self._now_s = now_s
         self._expert: expert.Expert | None = None
         self._home = _pose_of(face)  # where it was last seen whole
         self._restart(self._home)
-        self.seen_box, self._detected_at = self.box, self._pose[:2].copy()
+        self.seen_box, self._detected_pose = self.box, self._home
         self._stillness = Stillness(grey, self._pose)
 
     @property
@@ -100,11 +102,14 @@ class Track:
         elif now_s - self.detected_s > hold_s and self.missed:
             self._expert = None
         grip = expert.step(grey, self._state, *self._expert) if self._expert else 0.0
+        if self.missed:  # the expert would close in on what is left of a half-hidden face
+            least = self._detected_pose[LOG_SIZE] - LONE_SHRINK
+            self._pose[LOG_SIZE] = max(self._pose[LOG_SIZE], least)
         if hidden and grip < HOME_GRIP:
             self._restart(self._home)
             grip = 0.0
-        if self._expert and grip < self._expert_grip - CUT_DROP:
-            self.doubted_s = now_s
+        if self._expert and grip < self._expert_grip - JOLT_DROP:
+            self.jolted_s = now_s
         self.grip = self._expert_grip = grip
         self._place()
 
@@ -124,7 +129,7 @@ class Track:
         if not self.gripped or (shift > 0.3 and not weak):
             self._restart(pose)
             if 0 < (gap_s := self._now_s - self.detected_s) <= PACE_S and face.box.size < PACED_PX:
-                self._state[:2, kalman.RATE] = (pose[:2] - self._detected_at) / gap_s
+                self._state[:2, kalman.RATE] = (pose - self._detected_pose)[:2] / gap_s
         elif not weak:
             for axis, sd in enumerate(DETECTION_SD * _units(pose)):
                 kalman.correct(self._state, axis, pose[axis], sd * sd)
@@ -132,7 +137,7 @@ class Track:
             self._place()
         self.face, self.grip, self.eye_distance_px = face, 1.0, face.eye_distance_px
         self.detected_s = self.sought_s = self._now_s
-        self._detected_at = pose[:2]
+        self._detected_pose = pose
         self.moved = self.moved or (not weak and self._stillness.broken(grey, self._pose))
 
     def settle(self) -> None:

@@ -41,7 +41,7 @@ def test_enrol_a_folder_list_it_and_forget_someone(tmp_path):
     assert "  skipped family/Ada/notes.txt: neither a photo nor a video\n" in report
     assert [row["name"] for row in json.loads(edgeid("people", "--json").stdout)] == ["Ada", "李明"]
     assert edgeid("forget", "Ada").stdout == "Forgot Ada.\n"
-    assert re.fullmatch(r"李明 +1 view +person-\w{8}\n", edgeid("people").stdout)
+    assert re.fullmatch(r"李明 +1 view +0 learnt +person-\w{8}\n", edgeid("people").stdout)
 
 
 def test_a_file_gives_the_same_story_every_time_and_changes_nothing(visit, ada, tmp_path):

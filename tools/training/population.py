@@ -25,7 +25,7 @@ CENTRES, LEAST_FACES, ROUNDS = 1280, 5, 8
 
 
 def embeddings(pack: Pack, work: Path) -> Array:
-    bare = replace(pack.embedder, whitening="", cohort="", quality="")
+    bare = replace(pack.embedder, **dict.fromkeys(pack.embedder.aids, ""))
     embed, rng = Embedder(Pack(pack.folder, pack.detector, bare)), np.random.default_rng(0)
     views = [View(image, POINTS) for image in some_faces(work, FACES)]
     for index in range(0, len(views), 2):
