@@ -13,7 +13,7 @@ PATIENT_VIEWS, HASTE_COST = 12, 0.55
 VOTE_SHARE, LEAD_SHARE = 0.65, 0.25
 # Learnt views raise a look-alike's potential a little too, so the first part of their gain does not
 # count. What does count has a limit.
-LEARNT_TOLL, LEARNT_HELP = 0.05, 0.1
+LEARNT_TOLL, LEARNT_HELP = 0.04, 0.1
 RIVAL_SHARE = 0.7  # of the threshold: a runner-up at this potential is a close match
 
 

@@ -32,9 +32,9 @@ SUPPORT_SHARE, AGAINST_VIEWS = 0.5, 8
 # then count too, for less.
 DOUBTED_SUPPORT_SHARE, DOUBTED_AGAINST_VIEWS, DOUBTED_COSINE_MARGIN = 0.7, 3, 0.1
 UNCLEAR_WEIGHT = 0.3
-# A template is learnt only if the enrolled views alone pass the threshold by this much. Learnt
-# views have no say in that, so one cannot lead to the next.
-LESSON_MARGIN = 0.08
+# A template is learnt only if the enrolled views alone pass the card's highest threshold by this
+# much. Learnt views have no say in that, so one cannot lead to the next.
+LESSON_MARGIN = 0.05
 LESSON_VIEWS, MAX_LESSONS = 4, 2
 
 
@@ -185,7 +185,8 @@ class Identity:
 
     def _note_lesson(self, memory: Memory, evidence: Summary) -> None:
         match = best_match(memory, evidence)
-        sure = match.enrolled_potential >= memory.threshold + LESSON_MARGIN
+        highest = max(threshold for _, threshold in memory.card.thresholds)
+        sure = match.enrolled_potential >= highest + LESSON_MARGIN
         if sure and match.person == self.person and match.strength >= memory.threshold:
             self.lessons.append(Lesson(match.person, evidence.template))
 
