@@ -6,9 +6,10 @@ import pytest
 
 from tools.evaluation.clips import FACE_CLIPS, score_boxes
 from tools.evaluation.contenders import EdgeId, run
-from tools.evaluation.reels import REELS, score_reel
+from tools.evaluation.reels import REEL_FPS, REELS, score_reel
 
-MIN_NAMED_SHARE = {"bundled": 0.40, "pretrained": 0.73}
+MIN_NAMED_SHARE = {"bundled": 0.73, "pretrained": 0.85}
+MAX_NAMING_S = 0.7
 BASELINE_BOXED, BASELINE_FALSE_BOXES = 3967, 22
 
 
@@ -18,7 +19,10 @@ def edgeid(shared, pack, tmp_path, request):
 
 
 def test_naming_on_the_identity_reels(shared, edgeid):
-    total = sum((score_reel(shared, edgeid, reel) for reel in REELS), Counter())
+    reels = [score_reel(shared, edgeid, reel) for reel in REELS]
+    assert all(reel["strangers_named"] <= 0.05 * reel["strangers"] for reel in reels)
+    total = sum(reels, Counter())
+    assert total["frames_to_name"] / total["named"] / REEL_FPS <= MAX_NAMING_S
     assert total["named"] >= MIN_NAMED_SHARE[edgeid.name] * total["known"]
     assert total["misnamed"] <= 0.01 * total["known"]
     assert total["strangers_named"] <= 0.01 * total["strangers"]

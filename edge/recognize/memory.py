@@ -14,6 +14,9 @@ REGULARISATION = 0.5
 MAX_VECTORS = 48  # of one person's enrolled views
 # The share of a vector's energy that has to lie outside the span of the person's others.
 NOVELTY, LEARNT_NOVELTY = 0.05, 0.15
+# Once it is known how well a person matches on this camera, a view that falls this far short of
+# that is more likely a look-alike's.
+SETTLED_LEARNT, SHORTFALL = 2, 0.05
 LEARNT_WEIGHT = 0.7  # the most that a person's learnt views weigh, beside 1 for the enrolled ones
 
 
@@ -92,9 +95,13 @@ class Memory:
         return float(vector @ (self._tags[index] - self._enrolled_tags[index]))
 
     def learn(self, person: Person, vector: Array) -> bool:
-        """Admit a view from this camera if it is novel. The person's oldest may make way."""
+        """Admit a view from this camera if it is novel and no outlier. The oldest may make way."""
         index = self.people.index(person)
         learnt = self._learnt.get(index, self._means[:0])
+        if len(learnt) >= SETTLED_LEARNT:
+            own = learnt @ self._enrolled_tags[index]
+            if vector @ self._enrolled_tags[index] < np.median(own) - SHORTFALL:
+                return False
         known = np.concatenate([self._enrolled[index], learnt])
         # The ridge keeps a chance direction among many views from counting as known.
         shares = np.linalg.solve(known @ known.T + NOVELTY * np.eye(len(known)), known @ vector)

@@ -91,11 +91,20 @@ def test_learnt_views_cannot_lead_step_by_step_to_a_stranger(bundled):
 def test_learning_is_bounded_and_ignores_what_it_knows(bundled):
     rng = np.random.default_rng(0)
     faces, views, memory = enrolled(bundled, 2, rng)
-    lessons = views_of(faces[0], MAX_LEARNT + 5, rng)
+    centre = unit(views[memory.people[0]].mean(0))
+    lessons = np.array([like(centre, 0.6 + index / 100, rng) for index in range(MAX_LEARNT + 5)])
     assert all(memory.learn(memory.people[0], lesson) for lesson in lessons)
     assert not memory.learn(memory.people[0], lessons[-1])
     newest = memory_from(bundled, views, {memory.people[0]: lessons[-MAX_LEARNT:]})
     assert memory.potentials(faces[0]) == pytest.approx(newest.potentials(faces[0]), abs=1e-5)
+
+
+def test_a_view_that_falls_short_of_the_owners_usual_match_is_not_learnt(bundled):
+    rng = np.random.default_rng(0)
+    _, views, memory = enrolled(bundled, 2, rng)
+    person = memory.people[0]
+    lessons = (like(unit(views[person].mean(0)), cosine, rng) for cosine in (0.8, 0.8, 0.65, 0.8))
+    assert [memory.learn(person, lesson) for lesson in lessons] == [True, True, False, True]
 
 
 def test_a_view_learnt_under_the_wrong_name_is_dropped_once_its_owner_is_enrolled(bundled):

@@ -15,11 +15,12 @@ def spoilt(view):
     image, points = view.distant()
     tiny = cv2.resize(image, None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA)
     aside = points + np.array([0, 0, 0.5, 0, 0]) * abs(points[1] - points[0])
+    noise = np.random.default_rng(0).integers(0, 7, image.shape, "u1")
     return {
         None: View(image, points),
         "too small": View(tiny, 0.7 * points),
         "blurred": View(cv2.GaussianBlur(image, (0, 0), 2.2), points),
-        "too dark": View(image // 16, points),
+        "too dark": View(image // 24 + noise, points),
         "turned": View(image, aside),
     }
 
