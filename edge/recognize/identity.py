@@ -19,7 +19,7 @@ BURST_GAP_S, HOPEFUL_GAP_S, SETTLED_GAP_S = 0.09, 1.0, 3.0
 # A face that has grown this much, or whose view promises this much more weight, gets a new burst.
 CLOSER_RATIO, BETTER_RATIO = 1.3, 2.0
 WORSE_RATIO = 2.5  # a view that promises this much less than the best is not embedded
-RECHECK_VIEWS, RECHECK_REST_S = 3, 0.6
+RECHECK_VIEWS, RECHECK_REST_S, STRANGER_REST_S = 3, 0.6, 1.5
 OTHER_FACE_SHARE = 0.75  # of the same-person cosine: under it, the old views are of somebody else
 UNKNOWN_VIEWS = 5  # clear ones
 PLAINLY_NOBODY_SHARE = 0.7  # of the threshold
@@ -77,7 +77,8 @@ class Identity:
             self._burst, self._check_owed = 0, True  # the next clear view will do
             return False
         closer = span_px > CLOSER_RATIO * self._burst_span_px
-        if not self.person and (closer or promise > BETTER_RATIO * self._burst_promise):
+        better = promise > BETTER_RATIO * self._burst_promise
+        if not self.person and (closer or better):
             self._burst_span_px = max(span_px, self._burst_span_px)
             self._burst_promise = max(promise, self._burst_promise)
             self.look_again()
@@ -94,16 +95,16 @@ class Identity:
 
     def doubt(self, at_s: float, now_s: float) -> None:
         """The track may have passed to somebody else's face. Doubts in quick succession wait."""
-        rested = now_s - self._doubted_s >= (0 if self.person else RECHECK_REST_S)
-        if at_s > self._doubted_s and rested:
+        rest_s = 0 if self.person else STRANGER_REST_S if self.unknown else RECHECK_REST_S
+        if at_s > self._doubted_s and now_s - self._doubted_s >= rest_s:
             self._doubted_s, self.in_doubt = now_s, True
-            self._burst = max(self._burst, 1 if self.person else RECHECK_VIEWS)
+            self._burst = max(self._burst, 1 if self.person or self.unknown else RECHECK_VIEWS)
 
     def recheck(self, at_s: float, now_s: float) -> None:
         """The face has changed at once. A name stands, but gets an early check."""
-        if not self.person:
+        if not (self.person or self.unknown):
             self.doubt(at_s, now_s)
-        elif at_s > self.viewed_s and now_s - self._rechecked_s >= RECHECK_REST_S:
+        elif self.person and at_s > self.viewed_s and now_s - self._rechecked_s >= RECHECK_REST_S:
             self._rechecked_s, self._burst = now_s, max(self._burst, 1)
 
     def add(self, memory: Memory, vector: Array | None, weight: float, now_s: float) -> None:
