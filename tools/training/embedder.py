@@ -123,7 +123,7 @@ def _varied(face: np.void, rng: Generator) -> Image:
 
 
 def main() -> None:
-    args = loop.arguments(__doc__, steps=30_000)
+    args = loop.arguments(__doc__, steps=29_000)
     pupil = Pupil()
     loop.train(pupil, Lessons(args.work, pupil), args.steps, args.work / "embedder.pt")
 
