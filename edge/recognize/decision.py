@@ -33,8 +33,8 @@ def best_match(memory: Memory, evidence: Summary) -> Match:
     """
     potentials = memory.potentials(evidence.template)
     best = int(potentials.argmax())
-    enrolled = float(potentials[best]) - memory.learnt_share(evidence.template, best)
-    gain = float(potentials[best]) - enrolled
+    gain = memory.learnt_share(evidence.template, best)
+    enrolled = float(potentials[best]) - gain
     top = enrolled + min(gain, max(gain - LEARNT_TOLL, 0), LEARNT_HELP)
     potentials[best] = -1
     second = float(potentials.max())

@@ -8,6 +8,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.recognize.embedder import unit
+from edge.recognize.quality import Quality, Signs
 
 CLUSTERS, RECENT_VIEWS = 4, 5
 TEMPERATURE = 0.15  # a view that is predicted this much nearer weighs e times as much
@@ -18,6 +19,11 @@ MAX_CLUSTER_VIEWS = 30  # beyond it, a cluster's old views fade
 
 def weight_of(distance: float) -> float:
     return math.exp(-distance / TEMPERATURE)
+
+
+def view_weight(quality: Quality, signs: Signs, raw: Array | None = None) -> float:
+    """Without its raw embedding, the weight that a view is likely to get."""
+    return weight_of(quality.distance(signs, None if raw is None else float(np.linalg.norm(raw))))
 
 
 class Summary(NamedTuple):

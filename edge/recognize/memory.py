@@ -31,10 +31,10 @@ def confidence_of(card: EmbedderCard, excess: float) -> float:
     return 1 / (1 + odds_against)
 
 
-def novel(vectors: Array, most: int = MAX_VECTORS) -> Array:
+def novel(vectors: Array) -> Array:
     """The unit vectors that the projection rule admits, the most novel first."""
     gram, energy = vectors @ vectors.T, np.ones(len(vectors))
-    basis, admitted = np.zeros((min(most, len(vectors)), len(vectors))), []
+    basis, admitted = np.zeros((min(MAX_VECTORS, len(vectors)), len(vectors))), []
     for row in basis:  # each vector's coordinate along one axis of the span
         best = int(energy.argmax())
         if energy[best] < NOVELTY:

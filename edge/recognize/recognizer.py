@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from edge.capture.frame import Frame
 from edge.nets.cards import DetectorCard
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
 from edge.recognize.embedder import Embedder
-from edge.recognize.evidence import weight_of
+from edge.recognize.evidence import view_weight
 from edge.recognize.gallery import Person
 from edge.recognize.identity import BURST_GAP_S, Identity, Lesson
 from edge.recognize.memory import Memory
@@ -100,14 +98,14 @@ class Recognizer:
         if face.score < self._scores.start_score:
             return False
         quality = self._embed.quality
-        if not identity.wants(frame.time_s, signs.span_px, weight_of(quality.distance(signs))):
+        if not identity.wants(frame.time_s, signs.span_px, view_weight(quality, signs)):
             return False
         vector, weight = None, 0.0
         if self._memory.people:
             # A mirror image errs differently, at no extra cost.
             raw = self._embed.raw(view, mirror=identity.taken % 2 == 1)
             vector = self._embed.whitened(raw)
-            weight = weight_of(quality.distance(signs, float(np.linalg.norm(raw))))
+            weight = view_weight(quality, signs, raw)
         identity.add(self._memory, vector, weight, frame.time_s)
         return True
 

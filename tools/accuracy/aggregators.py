@@ -9,7 +9,7 @@ from torch import nn
 
 from edge.arrays import Array
 from edge.recognize.embedder import unit
-from edge.recognize.evidence import Evidence, weight_of
+from edge.recognize.evidence import Evidence, view_weight
 from tools.accuracy.simulated import USUAL_SIZE, Bench
 from tools.training.calibrate import STRANGERS_NAMED
 from tools.training.quality import pupils
@@ -32,12 +32,10 @@ Aggregator = Callable[[Track], Array]
 
 
 def track_of(studio: Studio, visit: Visit) -> Track:
-    lengths, quality = np.linalg.norm(visit.raw, axis=1), studio.embedder.quality
-    distances = map(quality.distance, visit.signs, lengths.tolist())
+    embedder, lengths = studio.embedder, np.linalg.norm(visit.raw, axis=1)
+    weights = [view_weight(embedder.quality, signs, raw) for raw, signs in zip(*visit, strict=True)]
     scores = np.array([signs.score for signs in visit.signs])
-    return Track(
-        studio.embedder.whitened(visit.raw), scores, lengths, np.array([*map(weight_of, distances)])
-    )
+    return Track(embedder.whitened(visit.raw), scores, lengths, np.array(weights))
 
 
 def clustered(track: Track) -> Array:

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from edge.recognize.evidence import weight_of
+from edge.recognize.evidence import view_weight
 from edge.recognize.identity import BURST_GAP_S, Identity
 from edge.recognize.memory import Memory
 from tools.accuracy.simulated import Bench
@@ -18,7 +18,7 @@ PAIRS, VISITS, OWNERS_VISITS, ENROLLED = 8, 100, 25, 5
 def _named(studio: Studio, memory: Memory, visit: Visit, learning: bool) -> str | None:
     identity, embedder = Identity(), studio.embedder
     for index, (raw, signs) in enumerate(zip(*visit, strict=True)):
-        weight = weight_of(embedder.quality.distance(signs, float(np.linalg.norm(raw))))
+        weight = view_weight(embedder.quality, signs, raw)
         identity.add(memory, embedder.whitened(raw), weight, index * BURST_GAP_S)
         if not identity.person and (match := identity.candidate(memory)):
             identity.name(memory, match.person)

@@ -1,4 +1,4 @@
-"""Print an embedder card's calibration, from visits by people whom no network was taught."""
+"""Print an embedder card's calibration, from visits by people whom the embedder never saw."""
 
 import argparse
 

@@ -59,7 +59,7 @@ class Labelled(NamedTuple):
 
     @property
     def held_out(self) -> bool:
-        """A fixed share is kept from the networks, for calibration and evaluation."""
+        """A fixed share is kept from the embedder, for calibration and evaluation."""
         return zlib.crc32(self.family.encode()) % 10 < HELD_OUT_TENTHS.get(self.source, 0)
 
 

@@ -37,7 +37,6 @@ class Visitor(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    visitor: Visitor
     kind: str  # "enrolled", "stranger", or "relative" of somebody enrolled
     strengths: Array  # after each view
     right: Array  # whether the likeliest person was the visitor
@@ -81,7 +80,7 @@ def outcome(memory: Memory, visitor: Visitor, kind: str, visit: list[Summary]) -
     near = visit and memory.potentials(visit[-1].template).max() >= FAR_SHARE * memory.threshold
     matches = [best_match(memory, summary) for summary in visit] if near else []
     right = [match.person == visitor.person for match in matches]
-    return Outcome(visitor, kind, np.array([m.strength for m in matches]), np.array(right))
+    return Outcome(kind, np.array([m.strength for m in matches]), np.array(right))
 
 
 def trial(

@@ -24,7 +24,7 @@ from edge.geometry import Box, Warp
 from edge.nets.cards import Pack, read_pack, sha256
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, TEMPLATE, VIEW_MARGIN, View
 from edge.recognize.embedder import Embedder
-from edge.recognize.evidence import Evidence, Summary, weight_of
+from edge.recognize.evidence import Evidence, Summary, view_weight
 from edge.recognize.identity import BURST_VIEWS
 from edge.recognize.quality import Signs
 from tools.training.camera import compressed, exposed
@@ -120,8 +120,8 @@ class Studio:
         """The daemon's evidence after each view."""
         evidence, found = Evidence(), []
         for raw, signs in zip(*visit, strict=True):
-            distance = self.embedder.quality.distance(signs, float(np.linalg.norm(raw)))
-            evidence.add(self.embedder.whitened(raw), weight_of(distance))
+            weight = view_weight(self.embedder.quality, signs, raw)
+            evidence.add(self.embedder.whitened(raw), weight)
             found.append(evidence.summary())
         return found
 
