@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import av
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -28,6 +27,8 @@ def degraded(image: Image, rng: Generator, blur_px: float = 1.0) -> Image:
 
 def compressed(images: list[Image], quality: int) -> list[Image]:
     """The frames after H.264 at this constant rate factor."""
+    import av  # a machine that only trains may not have it
+
     encoder, decoder = av.CodecContext.create("libx264", "w"), av.CodecContext.create("h264", "r")
     encoder.height, encoder.width = images[0].shape[:2]
     encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, 15)

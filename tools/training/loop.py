@@ -1,4 +1,4 @@
-"""The training loop of both networks: Muon, a rate that falls to zero, and checkpoints."""
+"""The training loop of every network: Muon, a rate that falls to zero, and checkpoints."""
 
 import argparse
 import time
@@ -23,7 +23,7 @@ Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 
 def arguments(description: str | None, steps: int) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("work", type=Path, help="the folder that tools.training.label filled")
+    parser.add_argument("work", type=Path, help="the folder of training data and checkpoints")
     parser.add_argument("--steps", type=int, default=steps)
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
@@ -33,7 +33,7 @@ def arguments(description: str | None, steps: int) -> argparse.Namespace:
     return args
 
 
-def train(net: nn.Module, losses: Losses, steps: int, checkpoint: Path) -> None:
+def train(net: nn.Module, losses: Losses, steps: int, checkpoint: Path, peak: float = RATE) -> None:
     """Minimise the sum of `losses`, going on from the checkpoint if there is one."""
     wide = [p for p in net.parameters() if p.ndim == 2 and min(p.shape) > 16]
     rest = [p for p in net.parameters() if all(p is not other for other in wide)]
@@ -44,35 +44,41 @@ def train(net: nn.Module, losses: Losses, steps: int, checkpoint: Path) -> None:
     parts = {"net": net, "muon": muon, "adam": adam, "average": average}
     done = 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint)
+        saved = torch.load(checkpoint, "cpu")
         done = saved["step"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
     history, started = [], time.monotonic()
     for step in range(done + 1, steps + 1):
-        rate = RATE * min(step / WARM_UP_STEPS, 1, (1 - (step - 1) / steps) / FALLING_SHARE)
+        rate = peak * min(step / WARM_UP_STEPS, 1, (1 - (step - 1) / steps) / FALLING_SHARE)
         Block.rounding = step > (1 - ROUNDED_SHARE) * steps
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast(wide[0].device.type, torch.bfloat16):
             terms = losses(np.random.default_rng(step))
         torch.stack(list(terms.values())).sum().backward()
         for optimiser in (muon, adam):
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
             optimiser.zero_grad()
-        history.append([term.item() for term in terms.values()])
+        history.append(torch.stack(list(terms.values())).detach())
         if step % 10 == 0:
             average.update_parameters(net)
         if step % CHECKPOINT_STEPS == 0 or step == steps:
             state = {name: part.state_dict() for name, part in parts.items()}
             torch.save({**state, "step": step}, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
-            means = dict(zip(terms, np.mean(history, axis=0).round(4).tolist(), strict=True))
+            means = dict(
+                zip(
+                    terms,
+                    torch.stack(history).double().mean(0).round(decimals=4).tolist(),
+                    strict=True,
+                )
+            )
             print(f"step {step}, {(time.monotonic() - started) / 60:.1f} min: {means}", flush=True)
             history.clear()
 
 
 def restore(net: nn.Module, checkpoint: Path, prefix: str = "") -> None:
     """Load the averaged weights, ready for inference."""
-    saved = torch.load(checkpoint)["average"]
+    saved = torch.load(checkpoint, "cpu")["average"]
     net.load_state_dict({name: saved[f"module.{prefix}{name}"] for name in net.state_dict()})
     net.eval()

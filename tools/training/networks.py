@@ -1,13 +1,18 @@
-"""The two bundled networks. Each block can also write itself into a TFLite graph.
+"""The networks for faces, and the blocks of all, which can write themselves into a TFLite graph.
 
 Plain 3x3 convolutions and ReLU only: they lose least in int8 and run fastest under XNNPACK.
 """
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.nets.graph import Graph
+if TYPE_CHECKING:  # training needs no LiteRT
+    from edge.nets.graph import Graph
 
 DETECTOR_STRIDE = 8
 CHIP_PX = 32

@@ -4,6 +4,7 @@ The cohort is the centres of clusters of faces, so it holds nobody's own templat
 """
 
 import argparse
+import dataclasses
 from pathlib import Path
 
 import cv2
@@ -26,7 +27,7 @@ CENTRES, LEAST_FACES, ROUNDS = 1280, 5, 8
 
 def embeddings(pack: Pack, work: Path) -> Array:
     bare = replace(pack.embedder, **dict.fromkeys(pack.embedder.aids, ""))
-    embed, rng = Embedder(Pack(pack.folder, pack.detector, bare)), np.random.default_rng(0)
+    embed, rng = Embedder(dataclasses.replace(pack, embedder=bare)), np.random.default_rng(0)
     views = [View(image, POINTS) for image in some_faces(work, FACES)]
     for index in range(0, len(views), 2):
         image, points = views[index].distant()

@@ -9,7 +9,7 @@ from edge.nets.graph import Graph
 
 CLIPPED_SHARE = 2e-5  # of a tensor's values, at each end
 MAX_LOGIT = 8.0
-_KEEP_SCALE = {"PAD", "RESHAPE", "CONCATENATION", "DEPTH_TO_SPACE"}
+_KEEP_SCALE = {"PAD", "RESHAPE", "CONCATENATION", "DEPTH_TO_SPACE", "AVERAGE_POOL_2D"}
 
 
 def quantise(graph: Graph, outputs: dict[str, int], samples: list[Image]) -> bytes:
