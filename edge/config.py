@@ -5,6 +5,7 @@ import os
 import re
 import socket
 from collections.abc import Mapping
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,10 +13,12 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct, field
 
+from edge.count.shapes import parse
 from edge.errors import InputError
 
 MAX_FILE_BYTES = 1 << 20
-_PATH_KEYS = ("state_dir", "models", "source", "events", "face_tracks", "annotated", "subtitles")
+_OUTPUT_KEYS = ("events", "face_tracks", "people_tracks", "annotated", "subtitles")
+_PATH_KEYS = ("state_dir", "models", "source", "detections", *_OUTPUT_KEYS)
 _NOT_A_PATH = re.compile(r"-|bundled|(webcam|picamera|jetson)(:\d+)?|.*://.*", re.S)
 
 
@@ -50,18 +53,44 @@ class Config(Struct, frozen=True, kw_only=True):
     mqtt: Text | None = None
     events: Text | None = None
     face_tracks: Text | None = None
+    people_tracks: Text | None = None
+    detections: Text | None = None
     annotated: Text | None = None
     subtitles: Text | None = None
     people: bool = True
     recognition: bool = True
     learning: bool = True
     left_after_s: Annotated[float, Meta(ge=0.1, le=3600)] = 1.5
+    lines: tuple[str, ...] = ()
+    zones: tuple[str, ...] = ()
+    masks: tuple[str, ...] = ()
+    staff: bool | tuple[str, ...] = False
+    doors: tuple[str, ...] | None = None
+    occupancy_reset: str = "03:00"
 
     def __post_init__(self) -> None:
         if self.capture_size is not None and not self.capture_px:
             raise ValueError(f"capture_size: expected WIDTHxHEIGHT, not {self.capture_size!r}")
         if not (re.fullmatch(r"[^/+#]{1,64}", self.node) and self.node.isprintable()):
             raise ValueError(f"node: expected 1 to 64 characters, none of / + #, not {self.node!r}")
+        lines = [line.name for line in parse("line", self.lines)]
+        parse("zone", self.zones)
+        parse("mask", self.masks)
+        if strays := [door for door in self.doors or () if door not in lines]:
+            raise ValueError(f"doors: no line is called {strays[0]!r}")
+        if self.detections and not self.people:
+            raise ValueError("detections: they are of people, and people are turned off")
+        if not re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]", self.occupancy_reset):
+            raise ValueError(f"occupancy_reset: expected HH:MM, not {self.occupancy_reset!r}")
+
+    @property
+    def reset_time(self) -> time:
+        hour, minute = map(int, self.occupancy_reset.split(":"))
+        return time(hour, minute)
+
+    @property
+    def staff_names(self) -> tuple[str, ...]:
+        return () if isinstance(self.staff, bool) else self.staff
 
     @property
     def state_path(self) -> Path:
@@ -82,6 +111,8 @@ def load(file: Path | None, flags: Mapping[str, Any]) -> Config:
     path = file or default_file()
     settings = _read(path) if file or path.exists() else {}
     _checked(settings, f"{path}: ")
+    if "lines" in flags:  # the file's doors are among the file's lines
+        settings.pop("doors", None)
     return _checked(_located(settings, path.parent) | dict(flags), "")
 
 

@@ -8,7 +8,9 @@ from msgspec import UNSET, Struct, UnsetType
 
 SCHEMA = 1
 
-EventType = Literal["appeared", "identified", "unknown", "retracted", "left"]
+EventType = Literal[
+    "appeared", "identified", "unknown", "retracted", "crossed", "entered", "exited", "left"
+]
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -26,6 +28,11 @@ class Event(Struct, frozen=True, kw_only=True):
     since: str | UnsetType = UNSET
     duration_s: float | UnsetType = UNSET
     reason: str | UnsetType = UNSET
+    line: str | UnsetType = UNSET
+    direction: str | UnsetType = UNSET
+    zone: str | UnsetType = UNSET
+    dwell_s: float | UnsetType = UNSET
+    staff: bool | UnsetType = UNSET
 
 
 class Presence(Struct, frozen=True):
@@ -34,7 +41,7 @@ class Presence(Struct, frozen=True):
     unknown: int = 0
 
 
-def encode(message: Event | Presence) -> bytes:
+def encode(message: object) -> bytes:
     """One line of JSON, in UTF-8."""
     return msgspec.json.format(msgspec.json.encode(message), indent=0)
 

@@ -106,6 +106,20 @@ class Warp(NamedTuple):
         )
 
 
+def overlaps(a: Array, b: Array) -> Array:
+    """The area that each box of `a` shares with each of `b`. Both are rows of x, y, w, h."""
+    ends = np.minimum(a[:, None, :2] + a[:, None, 2:], b[:, :2] + b[:, 2:])
+    sides = np.maximum(ends - np.maximum(a[:, None, :2], b[:, :2]), 0)
+    shared: Array = sides[..., 0] * sides[..., 1]
+    return shared
+
+
+def ious(a: Array, b: Array) -> Array:
+    shared = overlaps(a, b)
+    iou: Array = shared / (a[:, None, 2] * a[:, None, 3] + b[:, 2] * b[:, 3] - shared)
+    return iou
+
+
 def fitted(width: int, height: int, limit: tuple[int, int]) -> tuple[int, int]:
     """The size that fits inside `limit`, neither stretched nor enlarged."""
     scale = min(1.0, limit[0] / width, limit[1] / height)

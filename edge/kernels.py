@@ -6,7 +6,7 @@ import mmap
 import sys
 from pathlib import Path
 
-MODULES = ("edge.track.attractor", "edge.track.expert")
+MODULES = tuple(f"edge.track.{name}" for name in ("assignment", "attractor", "expert", "patches"))
 
 
 def load_kernels() -> bool:

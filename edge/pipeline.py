@@ -5,22 +5,26 @@ from typing import NamedTuple
 
 from edge.capture.frame import Frame
 from edge.config import Config
-from edge.detect.faces import FaceDetector
-from edge.detect.scheduler import Scheduler
+from edge.count.counter import Counter
+from edge.count.totals import Count
 from edge.events import Event, Presence
 from edge.geometry import Box
 from edge.recognize.identity import Lesson
 from edge.recognize.memory import Memory
 from edge.recognize.reasons import Reason
 from edge.recognize.recognizer import Recognizer
-from edge.track.track import Track
-from edge.track.tracker import Tracker
+from edge.track.sight import Sight
+from edge.track.visitor import Visitor
+from edge.track.visitors import Visitors
 from edge.visits import Visits
 
 
 class Sighting(NamedTuple):
+    """Somebody in view. The boxes are in source pixels, and at least one is there."""
+
     track: int
-    box: Box  # in source pixels
+    face: Box | None
+    body: Box | None
     name: str | None
     unknown: bool
     reason: Reason | None = None  # why it has no name
@@ -33,42 +37,43 @@ class Result(NamedTuple):
     presence: Presence
     sightings: list[Sighting]
     lessons: Sequence[Lesson] = ()
+    counts: Sequence[Count] = ()  # changes to the totals
+    zones: dict[str, int] = {}  # noqa: RUF012 - how many are in each; never changed in place
 
 
 class Pipeline:
-    def __init__(
-        self, config: Config, detector: FaceDetector, recognizer: Recognizer | None
-    ) -> None:
-        self._scheduler = Scheduler(detector)
-        self._tracker = Tracker(detector.card, config.left_after_s)
-        self._recognizer = recognizer
+    def __init__(self, config: Config, sight: Sight, recognizer: Recognizer | None) -> None:
+        self._sight, self._recognizer = sight, recognizer
         self._visits = Visits(config.node)
+        self._visitors = Visitors(config.left_after_s, lambda v: bool(self._visits.label(v)[0]))
+        self._counter = Counter(config, self._visits)
         self._lessons: list[Lesson] = []
 
     def step(self, frame: Frame) -> Result:
-        tracker, recognizer, visits = self._tracker, self._recognizer, self._visits
+        sight, recognizer, visits = self._sight, self._recognizer, self._visits
+        visitors = self._visitors.visitors
         if visits.frame and visits.frame.full_size != frame.full_size:
             self._end_all("source_changed")
         visits.frame = frame
-        for track in tracker.follow(frame):
-            self._end(track, "lost")
-        wanted = recognizer.wanted(frame, tracker.tracks) if recognizer else []
-        faces, sought = self._scheduler.find(frame, tracker.tracks, wanted)
-        tracker.update(frame, faces, sought)
-        visits.admit(tracker.tracks)
-        for verdict in recognizer.observe(frame, tracker.tracks) if recognizer else ():
+        sight.follow_faces(frame)
+        sight.find_faces(frame, recognizer.wanted(frame, visitors) if recognizer else [])
+        sight.find_bodies(frame, self._visitors.faces_of_bodies())
+        for visitor, reason in self._visitors.update(frame.time_s, sight.faces, sight.bodies):
+            self._end(visitor, reason)
+        visits.admit(visitors)
+        for verdict in recognizer.observe(frame, visitors[:]) if recognizer else ():
             if verdict.kind == "replaced":
-                tracker.tracks.remove(verdict.track)
-                self._end(verdict.track, "replaced")
+                self._dismiss(verdict.visitor, "replaced")
             else:
                 visits.record(verdict)
-        shown = [track for track in tracker.tracks if track.confirmed and track.visible]
-        return self._result([self._sighting(track, frame.zoom) for track in shown])
+        self._counter.step(frame, visitors)
+        shown = [visitor for visitor in visitors if visitor.shown_face or visitor.shown_body]
+        return self._result([self._sighting(visitor, frame) for visitor in shown])
 
     def remember(self, memory: Memory) -> None:
         """Change to another gallery. What follows from that is in the next result."""
         if self._recognizer:
-            for verdict in self._recognizer.remember(memory, self._tracker.tracks):
+            for verdict in self._recognizer.remember(memory, self._visitors.visitors):
                 self._visits.record(verdict)
 
     def interrupt(self, reason: str) -> Result:
@@ -77,26 +82,43 @@ class Pipeline:
         return self._result([])
 
     def _end_all(self, reason: str) -> None:
-        for track in self._tracker.end_all():
-            self._end(track, reason)
-        self._scheduler.reset()
+        for visitor in self._visitors.visitors[:]:
+            self._dismiss(visitor, reason)
+        self._sight.reset()
 
-    def _end(self, track: Track, reason: str) -> None:
-        self._visits.leave(track, reason)
+    def _dismiss(self, visitor: Visitor, reason: str) -> None:
+        self._visitors.visitors.remove(visitor)
+        self._sight.drop(visitor.face, visitor.body)
+        self._end(visitor, reason)
+
+    def _end(self, visitor: Visitor, reason: str) -> None:
+        self._counter.leave(visitor)
+        self._visits.leave(visitor, reason)
         if self._recognizer:
-            self._lessons += self._recognizer.part(track)
+            self._lessons += self._recognizer.part(visitor)
 
-    def _sighting(self, track: Track, zoom: float) -> Sighting:
-        name, unknown = self._visits.label(track)
+    def _sighting(self, visitor: Visitor, frame: Frame) -> Sighting:
+        name, unknown = self._visits.label(visitor)
         reason: Reason | None = None
-        if not track.moved:
+        if not visitor.present:
             reason = "has not moved"
         elif not name:
-            reason = self._recognizer.reason(track) if self._recognizer else "recognition off"
-        box, eyes_px = track.box.scaled(zoom, zoom), track.eye_distance_px * zoom
-        doubted_s = max(track.doubted_s, track.jolted_s)
-        return Sighting(track.id, box, name, unknown, reason, eyes_px, doubted_s)
+            reason = self._recognizer.reason(visitor) if self._recognizer else "recognition off"
+        face, body, zoom = visitor.shown_face, visitor.shown_body, frame.zoom
+        return Sighting(
+            visitor.id,
+            face.box.scaled(zoom, zoom) if face else None,
+            body.box.scaled(zoom, zoom) if body else None,
+            name,
+            unknown,
+            reason,
+            face.eye_distance_px * zoom if face else 0.0,
+            max(visitor.doubted_s, visitor.jolted_s),
+        )
 
     def _result(self, sightings: list[Sighting]) -> Result:
         lessons, self._lessons = self._lessons, []
-        return Result(self._visits.take_events(), self._visits.presence, sightings, lessons)
+        events, counts = self._visits.take_events(), self._counter.take_counts()
+        return Result(
+            events, self._visits.presence, sightings, lessons, counts, self._counter.zones
+        )

@@ -12,7 +12,7 @@ from msgspec import Struct
 from edge.errors import EdgeError
 
 SOCKETS = "run-*.socket"  # the star stands for a random word
-TIMEOUT_S = 3.0
+TIMEOUT_S = STALE_S = 3.0
 
 
 class FaceStatus(Struct, frozen=True):
@@ -30,6 +30,10 @@ class Status(Struct, frozen=True):
     faces: list[FaceStatus]
     unnamed_before: list[FaceStatus]
 
+    @property
+    def watching(self) -> bool:
+        return self.frame_age_s is not None and self.frame_age_s <= STALE_S
+
 
 @contextmanager
 def address(path: Path) -> Iterator[str]:
@@ -38,6 +42,10 @@ def address(path: Path) -> Iterator[str]:
         link = Path(folder, "state")
         link.symlink_to(path.parent.absolute())
         yield str(link / path.name)
+
+
+def daemons(state_dir: Path) -> list[Status]:
+    return list(filter(None, map(ask, sorted(state_dir.glob(SOCKETS)))))
 
 
 def ask(path: Path) -> Status | None:

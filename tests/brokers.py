@@ -59,6 +59,9 @@ class Listener:
         client.loop_start()
         assert subscribed.wait(30)
 
+    def send(self, topic, payload, retain=False):
+        self._client.publish(f"edgeid/hall/{topic}", payload, 1, retain).wait_for_publish(30)
+
     def payloads(self, topic):
         texts = [m.payload.decode() for m in self.messages if m.topic == f"edgeid/hall/{topic}"]
         return texts if topic == "availability" else [json.loads(text) for text in texts]

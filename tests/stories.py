@@ -1,10 +1,13 @@
 """Playing composed scenes through the pipeline, with no files and no waiting."""
 
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 
 from edge.capture.frame import Frame
 from edge.config import Config
+from edge.daemon import assemble_sight
 from edge.demo import scene
 from edge.detect.faces import FaceDetector
 from edge.geometry import fitted, resized
@@ -16,6 +19,11 @@ from edge.recognize.memory import Memory
 from edge.recognize.recognizer import Recognizer
 
 ADA, STRANGER = scene.COLLINS, scene.HOPPER
+RED, GREEN = ((50, 50, 190), (90, 60, 40)), ((60, 150, 60), (170, 190, 200))
+
+
+def spy(kind, method):
+    return patch.object(kind, method, autospec=True, side_effect=getattr(kind, method))
 
 
 def frame_of(image, index=0, fps=15):
@@ -36,10 +44,10 @@ def memory_of(pack, **portraits):
 class Story:
     """Ada is enrolled, unless another memory is given."""
 
-    def __init__(self, pack, memory=None):
-        self.detector, self.embedder = FaceDetector(pack), Embedder(pack)
-        recognizer = Recognizer(self.embedder, pack.detector, memory or memory_of(pack, Ada=ADA))
-        self.pipeline = Pipeline(Config(node="hall"), self.detector, recognizer)
+    def __init__(self, pack, memory=None, **settings):
+        config = Config(node="hall", **settings)
+        recognizer = Recognizer(Embedder(pack), pack.detector, memory or memory_of(pack, Ada=ADA))
+        self.pipeline = Pipeline(config, assemble_sight(config, pack), recognizer)
         self.frames, self.results = [], []
 
     def play(self, walks, duration_s, fps=15, size=(160, 120), edit=lambda image, time_s: image):

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from edge.demo.scene import Walk
+from edge.detect.faces import FaceDetector
 from edge.events import Presence
 from edge.recognize.embedder import Embedder
-from tests.stories import ADA, STRANGER, Story, memory_of
+from tests.stories import ADA, STRANGER, Story, memory_of, spy
 
 LEFT, MIDDLE, RIGHT = 0.25 + 0.5j, 0.5 + 0.5j, 0.75 + 0.5j
 ADAS_VISIT = [("appeared", None), ("identified", "Ada"), ("left", "Ada")]
@@ -55,7 +56,7 @@ def test_a_stranger_who_crosses_ada_does_not_leave_with_her_name(pack, stranger_
     walks = [Walk(ADA, 0, 5, LEFT, RIGHT), Walk(STRANGER, 0, 5, RIGHT, LEFT)]
     story = Story(pack).play(walks if stranger_in_front else walks[::-1], 5, size=(320, 240))
     assert all(len(result.presence.names) <= 1 for result in story.results)
-    on_the_left, on_the_right = sorted(story.results[-1].sightings, key=lambda s: s.box.x)
+    on_the_left, on_the_right = sorted(story.results[-1].sightings, key=lambda s: s.face.x)
     assert (on_the_left.name, on_the_right.name) == (None, "Ada")
 
 
@@ -101,7 +102,7 @@ def test_two_people_who_change_places_out_of_sight_keep_their_tracks(pack):
     ]
     story = Story(pack).play(walks, 4, size=(320, 240))
     assert [kind for kind, _ in story.told if kind in ("retracted", "left")] == []
-    assert max(story.results[-1].sightings, key=lambda s: s.box.x).name == "Ada"
+    assert max(story.results[-1].sightings, key=lambda s: s.face.x).name == "Ada"
 
 
 def test_ada_keeps_her_name_while_her_face_is_a_blur(pack):
@@ -136,8 +137,8 @@ def test_with_nobody_enrolled_no_template_is_computed(bundled):
 def test_the_detector_rests_in_an_empty_room_and_between_looks_at_a_face(bundled):
     story = Story(bundled)
     with (
-        patch.object(story.detector, "scan", wraps=story.detector.scan) as scan,
-        patch.object(story.detector, "inspect", wraps=story.detector.inspect) as inspect,
+        spy(FaceDetector, "scan") as scan,
+        spy(FaceDetector, "inspect") as inspect,
     ):
         story.play([], 10, fps=30)
         assert scan.call_count <= 3

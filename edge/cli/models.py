@@ -13,7 +13,8 @@ def pull(arguments: Namespace, config: Config) -> None:
     from edge.recognize.remembered import load_vectors
 
     pack = pull.pull(read_pack(PRETRAINED_CARDS), config.state_path, arguments.origin)
-    print(f"Installed {pack.detector.name} and {pack.embedder.name} in {pack.folder}.")
+    names = ", ".join(card.name for card in pack.cards if card.downloads)
+    print(f"Installed {names} in {pack.folder}.")
     load_vectors(Gallery(config.state_path), Embedder(pack), cache=True)
     print("They are the default from the next start of `edgeid run`.")
 
@@ -27,5 +28,5 @@ def list_packs(arguments: Namespace, config: Config) -> None:
             continue
         pack = read_pack(folder)
         print(f"{title}{' (in use)' * (folder == in_use)}: {folder}")
-        for card in (pack.detector, pack.embedder):
+        for card in pack.cards:
             print(f"  {card.name}: {card.licence}")

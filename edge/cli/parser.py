@@ -1,6 +1,7 @@
 """The commands and their options. An option that is also a setting has the setting's name."""
 
 import argparse
+from datetime import date
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -44,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_demo(commands)
     _add_run(commands)
     _add_status(commands)
+    _add_counts(commands)
     _add_gallery(commands)
     _add_models(commands)
     return parser
@@ -84,9 +86,12 @@ def _add_run(commands: Any) -> None:
         "run",
         "run:run",
         "watch a camera or a video, and tell who is there",
-        "The events are appeared, identified, unknown, retracted and left. A file is read as fast\n"
-        "as possible, and changes nothing that is stored. Ctrl-C ends the run cleanly.",
+        "The events are appeared, identified, unknown, retracted, crossed, entered, exited and\n"
+        "left. A file is read as fast as possible, and changes nothing that is stored. Ctrl-C\n"
+        "ends the run cleanly. Lines, zones and masks are in fractions of the frame, and may\n"
+        "repeat. On a line drawn from top to bottom, `in` is from left to right.",
         "run --source clip.mp4 --annotated named.mp4",
+        "run --line door=0.5,0,0.5,1 --zone till=0,0.5,0.3,0.5,0.3,1,0,1 --no-recognition",
         "run --source rtsp://user:password@camera/stream --node hall --mqtt mqtt://localhost",
     ).add_argument
     add("--source", metavar="S", help="webcam[:N] (default), /dev/videoN, a URL or a video file")
@@ -97,12 +102,19 @@ def _add_run(commands: Any) -> None:
     add("--mqtt", metavar="URL", help="mqtt:// or mqtts://, then [USER:PASSWORD@]HOST[:PORT]")
     add("--events", metavar="FILE|-", help="events as JSON Lines (default for a file source: -)")
     add("--face-tracks", metavar="FILE", help="each frame's face boxes, as MOTChallenge rows")
-    add("--annotated", metavar="FILE", help="the video with boxes and names")
+    add("--people-tracks", metavar="FILE", help="each frame's body boxes, as MOTChallenge rows")
+    add("--detections", metavar="FILE", help="take person boxes from a MOTChallenge file")
+    many: dict[str, Any] = {"action": "append"}
+    add("--line", dest="lines", **many, metavar="NAME=X1,Y1,X2,Y2", help="count who crosses it")
+    add("--zone", dest="zones", **many, metavar="NAME=X1,Y1,...", help="a polygon: who is in it")
+    add("--mask", dest="masks", **many, metavar="X1,Y1,...", help="a polygon to ignore")
+    add("--staff", **many, metavar="NAME", help="leave this enrolled person out of the counts")
+    add("--annotated", metavar="FILE", help="the video with boxes, names, lines and zones")
     add("--subtitles", metavar="FILE", help="who is on screen when, as SRT")
     off: dict[str, Any] = {"action": "store_const", "const": False}
     add("--no-recognition", dest="recognition", **off, help="compute no face templates")
     add("--no-learning", dest="learning", **off, help="name people from enrolled views alone")
-    add("--no-people", dest="people", **off, help="faces only, which is all this version tracks")
+    add("--no-people", dest="people", **off, help="track faces only, for less CPU")
 
 
 def _add_status(commands: Any) -> None:
@@ -114,6 +126,41 @@ def _add_status(commands: Any) -> None:
         "It also lists the last unnamed faces that have left. With no daemon, the status is 1.",
     ).add_argument
     add("--json", action="store_true", help="print a JSON list, with an object for each daemon")
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected YYYY-MM-DD, not {text[:20]!r}") from None
+
+
+def _add_counts(commands: Any) -> None:
+    add = _command(
+        commands,
+        "report",
+        "report:report",
+        "show the footfall of each line and zone, in local time",
+        "By default it prints today by hour, and the last 14 days by day. A time when the camera\n"
+        "was not watching is a gap, not a zero.",
+        "report --by day --since 2027-01-01 --csv january.csv --chart january.svg",
+    ).add_argument
+    add("--by", choices=("hour", "day"), help="only this table (default for a file: hour)")
+    add("--since", metavar="YYYY-MM-DD", type=_day, help="the first day")
+    add("--until", metavar="YYYY-MM-DD", type=_day, help="the last day (default: today)")
+    add("--node", metavar="NAME", help="only this camera")
+    add("--csv", metavar="FILE|-", help="write CSV instead of a table")
+    add("--chart", metavar="FILE|-", help="write an SVG chart instead of a table")
+    add = _command(
+        commands,
+        "occupancy",
+        "report:occupancy",
+        "show or correct how many people are inside, by the counting lines",
+        "A running daemon takes the correction within a second.",
+        "occupancy 4",
+    ).add_argument
+    add("inside", metavar="N", nargs="?", help="the true number")
+    add("--node", metavar="NAME", help="the camera, if several share the state folder")
 
 
 def _add_gallery(commands: Any) -> None:
@@ -148,7 +195,7 @@ def _add_models(commands: Any) -> None:
         "pull",
         "models:pull",
         "install the pretrained pack, which names more people than the bundled one",
-        "About 3 MB come from the models' makers, and are checked against pinned checksums.\n"
+        "About 7 MB come from the models' makers, and are checked against pinned checksums.\n"
         "Nobody needs to be enrolled again.",
     ).add_argument
     add("--from", dest="origin", metavar="DIR", help="a folder, or a URL, with the makers' files")

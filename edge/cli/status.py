@@ -7,13 +7,11 @@ import msgspec
 
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.status import SOCKETS, FaceStatus, Status, ask
-
-STALE_S = 3
+from edge.status import FaceStatus, Status, daemons
 
 
 def status(arguments: Namespace, config: Config) -> None:
-    answers = list(filter(None, map(ask, sorted(config.state_path.glob(SOCKETS)))))
+    answers = daemons(config.state_path)
     if not answers:
         raise EdgeError(f"no daemon is watching a camera with the state folder {config.state_dir}")
     if arguments.json:
@@ -23,7 +21,7 @@ def status(arguments: Namespace, config: Config) -> None:
 
 
 def _lines(status: Status) -> list[str]:
-    if status.frame_age_s is None or status.frame_age_s > STALE_S:
+    if not status.watching:
         lines = [f"{status.node}: running, but no frames come from the camera"]
     else:
         lines = [f"{status.node}: running, {len(status.faces) or 'nobody'} in view"]
@@ -38,4 +36,5 @@ def _lines(status: Status) -> list[str]:
 
 def _told(face: FaceStatus) -> str:
     who = face.name or f"{face.reason} ({face.advice})"
-    return f"track {face.track}, {face.eye_distance_px:.0f} px between the eyes: {who}"
+    eyes = f", {face.eye_distance_px:.0f} px between the eyes" * (face.eye_distance_px > 0)
+    return f"track {face.track}{eyes}: {who}"

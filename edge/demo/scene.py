@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, Image
+from edge.demo.bodies import Outfit, draw_body, draw_hair
 from edge.geometry import Warp
 from edge.publish.video import VideoWriter
 
@@ -22,13 +23,23 @@ SIZE, FPS = (320, 240), 15
 
 
 class Walk(NamedTuple):
-    portrait: Path
+    portrait: Path | None  # None for a body seen from behind
     start_s: float
     stop_s: float
     origin: complex  # in fractions of the frame
     goal: complex
     eye_distance_px: tuple[float, float] = (12, 12)  # at the origin and the goal
     sway: float = 1.0
+    outfit: Outfit | None = None  # None for a head alone
+
+    def head(self, time_s: float, size: tuple[int, int]) -> tuple[complex, float]:
+        """Where it is in a picture, and the distance between its eyes."""
+        elapsed_s = time_s - self.start_s
+        progress = elapsed_s / (self.stop_s - self.start_s)
+        eyes_px = float(np.interp(progress, (0, 1), self.eye_distance_px))
+        place = self.origin + (self.goal - self.origin) * progress
+        bob = 0.15j * eyes_px * self.sway * math.sin(9 * elapsed_s)
+        return complex(place.real * size[0], place.imag * size[1]) + bob, eyes_px
 
 
 WALKS = (
@@ -59,23 +70,30 @@ def pictures(
         image = room.astype("f4")
         for walk in walks:
             if walk.start_s <= index / fps < walk.stop_s:
-                _draw_head(image, walk, index / fps - walk.start_s)
+                _draw(image, walk, index / fps)
         noise = 2 * rng.standard_normal((*image.shape[:2], 1), dtype="f4")
         yield np.clip(image + noise, 0, 255).astype("u1")
 
 
-def _draw_head(image: Image, walk: Walk, elapsed_s: float) -> None:
-    height, width = image.shape[:2]
-    progress = elapsed_s / (walk.stop_s - walk.start_s)
-    eyes_px = float(np.interp(progress, (0, 1), walk.eye_distance_px))
-    place = walk.origin + (walk.goal - walk.origin) * progress
-    centre = complex(place.real * width, place.imag * height)
-    centre += 0.15j * eyes_px * walk.sway * math.sin(9 * elapsed_s)
-    portrait, mask = _head(walk.portrait)
+def _draw(image: Image, walk: Walk, time_s: float) -> None:
+    centre, eyes_px = walk.head(time_s, (image.shape[1], image.shape[0]))
+    phase = 4.5 * (time_s - walk.start_s)
+    if walk.outfit:
+        drawn = image.astype("u1")  # OpenCV smooths edges only in bytes
+        draw_body(drawn, centre, eyes_px, walk.outfit, walk.sway * phase)
+        if not walk.portrait:
+            draw_hair(drawn, centre, eyes_px)
+        image[:] = drawn
+    if walk.portrait:
+        _draw_head(image, walk.portrait, centre, eyes_px, 0.06 * walk.sway * math.sin(phase))
+
+
+def _draw_head(image: Image, path: Path, centre: complex, eyes_px: float, lean: float) -> None:
+    portrait, mask = _head(path)
     zoom = len(portrait) * EYES_IN_SIDES / eyes_px
     side = round(len(portrait) / zoom) + 2
     left, top = int(centre.real - side / 2), int(centre.imag - side / 2)
-    step = zoom * np.exp(0.06j * walk.sway * math.sin(4.5 * elapsed_s))
+    step = zoom * np.exp(1j * lean)
     warp = Warp(step, len(portrait) * (0.5 + 0.5j) - step * (centre - complex(left, top)))
     region = image[max(top, 0) : max(top + side, 0), max(left, 0) : max(left + side, 0)]
     inside = np.s_[max(-top, 0) :, max(-left, 0) :]

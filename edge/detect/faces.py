@@ -7,13 +7,13 @@ from typing import NamedTuple
 import cv2
 
 from edge.arrays import Array, Image
-from edge.detect.heads import decode, grid_cells
+from edge.detect import heads
 from edge.geometry import Box, Warp, resized
 from edge.nets.cards import Pack
 from edge.nets.network import Network
 
 PYRAMID_RATIO = 3
-SAME_FACE_COVER = 0.6
+SAME_FACE_IOU, SAME_FACE_COVER = 0.3, 0.6
 MAX_ENLARGEMENT = 2.5  # beyond it, any blur begins to look like a face
 MAX_GAIN = 4.0
 
@@ -71,12 +71,7 @@ class FaceDetector:
         return best if best and best.box.iou(box) > 0.15 else None
 
     def _find(self, image: Image, min_score: float) -> list[Face]:
-        below, right = (-side % self.card.input_multiple_px for side in image.shape[:2])
-        if below or right:
-            image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT)
-        out = self._network(image)
-        cells = grid_cells(image.shape[0], image.shape[1], self.card.strides)
-        rows = decode(out["scores"].ravel(), out["boxes"], out["points"], cells, min_score)
+        rows = heads.detect(self._network, self.card, image, min_score, SAME_FACE_IOU)
         return [
             Face(Box(*row[:4].tolist()), row[4:14].view(complex), float(row[14])) for row in rows
         ]

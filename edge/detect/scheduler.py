@@ -1,4 +1,4 @@
-"""When and where the detector runs. On most frames it does not."""
+"""When and where the face detector runs. On most frames it does not."""
 
 import math
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from edge.capture.frame import Frame
 from edge.detect.faces import Face, FaceDetector, distinct
 from edge.detect.far import FarSearch
+from edge.detect.masks import Masks
 from edge.detect.motion import MotionGate
 from edge.geometry import Box, Warp, resized
 from edge.track.track import Track
@@ -26,6 +27,7 @@ SLIPPING_GRIP = 0.75
 HIDDEN_FIXTURE_S = 1.0
 MAX_CANDIDATES = 32  # new faces taken from one scan
 SAME_FACE_IOU = 0.4
+TRACK_REACH = 1.6  # hair and chin move with a face
 
 
 class Findings(NamedTuple):
@@ -37,11 +39,10 @@ class Scheduler:
     def __init__(self, detector: FaceDetector) -> None:
         self._detector, self._card = detector, detector.card
         self._far = FarSearch(detector)
-        self.reset()
 
-    def reset(self) -> None:
+    def reset(self, masks: Masks) -> None:
         """Forget the scene."""
-        self._gate = MotionGate()
+        self._gate = MotionGate(masks, TRACK_REACH)
         self._scanned_s = self._fine_s = -math.inf
         self._wait_s = SCAN_SOONEST_S
         self._in_view = 0

@@ -1,5 +1,6 @@
 """Model cards, and the packs that they make up: a pack is any folder of cards."""
 
+import dataclasses
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,11 +77,34 @@ class EmbedderCard(Card, frozen=True, kw_only=True, tag="face-embedder"):
         }
 
 
+class PersonCard(Card, frozen=True, kw_only=True, tag="person-detector"):
+    strides: tuple[Annotated[int, Meta(ge=1)], ...]
+    input_multiple_px: Pixels
+    # The least score to keep a track, to start or recover one, and to confirm one at once.
+    keep_score: Share
+    start_score: Share
+    sure_score: Share
+
+
+class BodyCard(Card, frozen=True, kw_only=True, tag="body-embedder"):
+    crop_px: tuple[Pixels, Pixels]  # width and height
+    # Between crops from one camera: above the first they show the same clothes, and below the
+    # second, other clothes.
+    same_cosine: Share
+    other_cosine: Share
+
+
 @dataclass(frozen=True)
 class Pack:
     folder: Path
     detector: DetectorCard
     embedder: EmbedderCard
+    person_detector: PersonCard
+    body_embedder: BodyCard
+
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        return self.detector, self.embedder, self.person_detector, self.body_embedder
 
     def weights(self, card: Card) -> bytes:
         data = self.read(card.file)
@@ -117,19 +141,31 @@ def _recalibrated(pulled: Pack) -> Pack:
         return pulled
     files = {key: str(current.folder / name) for key, name in current.embedder.aids.items()}
     embedder = replace(current.embedder, sha256=pulled.embedder.sha256, **files)
-    return Pack(pulled.folder, pulled.detector, embedder)
+    return dataclasses.replace(pulled, embedder=embedder)
 
 
 def read_pack(folder: Path) -> Pack:
+    """The bundled models for bodies stand in where the folder has none."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such model folder")
     cards = [_read_card(path) for path in sorted(folder.glob("[!.]*.toml"))]
-    return Pack(folder, _only(DetectorCard, cards, folder), _only(EmbedderCard, cards, folder))
+    for kind in (PersonCard, BodyCard):
+        if not any(isinstance(card, kind) for card in cards):
+            spare = _read_card(BUNDLED / f"{kind.__struct_config__.tag}.toml")
+            cards.append(replace(spare, file=str(BUNDLED / spare.file)))
+    return Pack(
+        folder,
+        _only(DetectorCard, cards, folder),
+        _only(EmbedderCard, cards, folder),
+        _only(PersonCard, cards, folder),
+        _only(BodyCard, cards, folder),
+    )
 
 
 def _read_card(path: Path) -> Card:
     try:
-        card: Card = msgspec.toml.decode(path.read_bytes(), type=DetectorCard | EmbedderCard)
+        kinds = DetectorCard | EmbedderCard | PersonCard | BodyCard
+        card: Card = msgspec.toml.decode(path.read_bytes(), type=kinds)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise InputError(f"{path}: not a model card: {error}") from error
     return card

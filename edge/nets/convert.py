@@ -4,12 +4,10 @@ These read the pinned files only, whose checksums were verified: they are not ge
 """
 
 from collections.abc import Callable
-from xml.etree import ElementTree
 
-import numpy as np
 import onnx
 
-from edge.arrays import Array
+from edge.nets import openvino
 from edge.nets.graph import Graph
 
 
@@ -54,61 +52,8 @@ def yunet_from_onnx(data: bytes) -> bytes:
     return graph.serialize({"scores": scores, "boxes": head("bbox", 4), "points": head("kps", 10)})
 
 
-def embedder_from_openvino(xml: bytes, blob: bytes) -> bytes:
-    """An Intel embedder, from OpenVINO's XML graph and its half-precision weights."""
-    root = ElementTree.fromstring(xml)
-    feeds: dict[str, list[str]] = {}
-    for link in sorted(root.iter("edge"), key=lambda link: int(link.attrib["to-port"])):
-        feeds.setdefault(link.attrib["to-layer"], []).append(link.attrib["from-layer"])
-    values: dict[str, Array] = {}
-    made: dict[str, int] = {}
-    biases: dict[str, Array] = {}  # of convolutions, by layer: a following Add is folded into one
-    for layer in root.iter("layer"):
-        name, kind = layer.attrib["id"], layer.attrib["type"]
-        given = {key: text for data in layer.findall("data") for key, text in data.attrib.items()}
-        first, second = [*feeds.get(name, []), "", ""][:2]
-        if kind == "Parameter":
-            graph = Graph(*_numbers(given["shape"])[2:])
-            made[name] = graph.input
-        elif kind == "Const":
-            half = np.frombuffer(blob, "<f2", int(given["size"]) // 2, int(given["offset"]))
-            values[name] = half.reshape(_numbers(given["shape"]))
-        elif kind == "Convert":
-            values[name] = values[first]
-        elif kind in ("Convolution", "GroupConvolution"):
-            weights = values[second].reshape(-1, *values[second].shape[-3:])
-            made[name] = graph.conv(
-                made[first],
-                weights,
-                np.zeros(len(weights)),
-                stride=_numbers(given["strides"])[0],
-                pad=_numbers(given["pads_begin"])[0],
-                depthwise=kind == "GroupConvolution",
-            )
-            biases[name] = graph.constants[graph.operators[-1][1].inputs[2]]
-        elif kind == "Add" and first in biases and second in values:
-            biases[first] += values[second].ravel()
-            made[name] = made[first]
-        elif kind in ("Add", "Multiply"):
-            other = made[second] if second in made else graph.constant(values[second].ravel())
-            made[name] = (graph.add if kind == "Add" else graph.multiply)(made[first], other)
-        elif kind == "PReLU":
-            slope = values[second].item()
-            made[name] = graph.op("LEAKY_RELU", [made[first]], "LeakyReluOptions", alpha=slope)
-        elif kind == "AvgPool":
-            made[name] = graph.pool("AVERAGE", made[first], _numbers(given["kernel"])[0])
-        elif kind == "Sigmoid":
-            made[name] = graph.op("LOGISTIC", [made[first]])
-        elif kind == "Result":
-            result = made[first]
-    return graph.serialize({"embedding": result})
-
-
-def _numbers(text: str) -> list[int]:
-    return [int(part) for part in text.split(",")]
-
-
 CONVERTERS: dict[str, Callable[..., bytes]] = {
     "yunet-onnx": yunet_from_onnx,
-    "openvino-embedder": embedder_from_openvino,
+    "openvino-embedder": openvino.embedder,
+    "openvino-ssd": openvino.detector,
 }

@@ -24,7 +24,7 @@ def pull(manifest: Pack, state_dir: Path, origin: str | None = None) -> Pack:
     The installed pack is a symbolic link, moved only once the new folder is whole.
     """
     files = {name: manifest.read(name) for name in manifest.embedder.aids.values()}
-    for card in (manifest.detector, manifest.embedder):
+    for card in (card for card in manifest.cards if card.downloads):
         model = CONVERTERS[card.converter](*(_fetch(item, origin) for item in card.downloads))
         files[card.file] = model
         installed = msgspec.structs.replace(card, sha256=sha256(model))

@@ -1,4 +1,4 @@
-"""The video with boxes and names."""
+"""The video with boxes, names, lines, zones and masks."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -10,17 +10,24 @@ from PIL import ImageDraw, ImageFont
 
 from edge.arrays import Image
 from edge.capture.frame import Frame
+from edge.config import Config
+from edge.count.shapes import parse
 from edge.pipeline import Result, Sighting
 from edge.publish.output import Writer
 from edge.publish.video import VideoWriter
 
 BACKLOG = 8
 NAMED, UNKNOWN, UNDECIDED = (110, 220, 80), (40, 170, 255), (225, 225, 225)  # B, G, R
+COUNTING, MASKED = (255, 200, 60), (90, 90, 230)
 FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf")  # Debian's and macOS's; Pillow's own is ASCII
 
 
 class AnnotatedVideo:
-    def __init__(self, path: Path, fps: float, *, live: bool) -> None:
+    def __init__(self, path: Path, fps: float, config: Config, *, live: bool) -> None:
+        self._shapes = [
+            (COUNTING, parse("line", config.lines) + parse("zone", config.zones)),
+            (MASKED, parse("mask", config.masks)),
+        ]
         self._video = VideoWriter(path, fps)
         self._writer = Writer(str(path), self._draw, BACKLOG if live else None)
 
@@ -35,10 +42,17 @@ class AnnotatedVideo:
         picture, time_s, sightings = item
         image = picture.copy()
         height, width = image.shape[:2]
-        for track, box, name, unknown, *_ in sightings:
+        thickness = max(height // 240, 1)
+        for colour, shapes in self._shapes:
+            for shape in shapes:
+                points = shape.fitted((width, height)).points
+                corners = np.array([(z.real, z.imag) for z in points]).round().astype("i4")
+                cv2.polylines(image, [corners], True, colour, thickness, cv2.LINE_AA)
+        for track, face, body, name, unknown, *_ in sightings:
             colour = NAMED if name else UNKNOWN if unknown else UNDECIDED
-            x, y, w, h = map(round, box)
-            cv2.rectangle(image, (x, y), (x + w, y + h), colour, max(height // 240, 1))
+            for box in filter(None, (face, body)):
+                x, y, w, h = map(round, box)
+                cv2.rectangle(image, (x, y), (x + w, y + h), colour, thickness)
             text = name or ("unknown" if unknown else f"#{track}")
             label = _label(text, colour, max(height // 22, 10))[:height, :width]
             top = min(max(y - len(label), 0), height - len(label))

@@ -1,12 +1,13 @@
-"""Events, presence and availability on an MQTT broker. Only `flush` and `close` wait for it."""
+"""Events, retained state and commands on an MQTT broker. Only `flush` and `close` wait for it."""
 
 import logging
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
-from paho.mqtt.client import Client
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
@@ -22,6 +23,8 @@ PORTS = {"mqtt": 1883, "mqtts": 8883}
 KEEPALIVE_S = 15
 MAX_RETRY_S = 2
 MAX_WAITING = 10_000
+MAX_COMMAND_BYTES = 1000
+FLEETING = ("events", "result")  # the topics that are not retained
 FLUSH_S, FAREWELL_S = 5.0, 2.0
 
 
@@ -39,6 +42,8 @@ class MqttOutput:
         self._unacknowledged = 0
         self._connected = self._overflowed = False
         self._availability, self._presence = b"online", Presence()
+        self._state = {"presence": encode(self._presence)}  # the retained topics' latest payloads
+        self._commands: dict[str, Callable[[str], None]] = {}
         self._fault: str | None = None
         # With one id for a node, a broker sends the will of a dead connection before the new one
         # says that it is online.
@@ -51,7 +56,7 @@ class MqttOutput:
         client.reconnect_delay_set(1, MAX_RETRY_S)
         client.on_socket_open, client.on_connect_fail = _send_at_once, self._on_connect_fail
         client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
-        client.on_publish = self._on_publish
+        client.on_publish, client.on_message = self._on_publish, self._on_message
         client.connect_async(url.host, url.port or PORTS[url.scheme], KEEPALIVE_S)
         client.loop_start()
         threading.Thread(target=self._send, name="mqtt", daemon=True).start()
@@ -64,8 +69,18 @@ class MqttOutput:
                 self._post("events", encode(event))
             if result.presence != self._presence:
                 self._presence = result.presence
-                if self._connected:
-                    self._post("presence", encode(self._presence))
+                self.retain("presence", self._presence)
+
+    def retain(self, topic: str, message: object) -> None:
+        with self._changed:
+            self._state[topic] = encode(message)
+            if self._connected:
+                self._post(topic, self._state[topic])
+
+    def obey(self, name: str, command: Callable[[str], None]) -> None:
+        """Pass on what comes to set/NAME. The command refuses it by raising ValueError."""
+        self._commands[f"{self._prefix}set/{name}"] = command
+        self._client.subscribe(f"{self._prefix}set/{name}", qos=1)  # or else, on connecting
 
     def flush(self) -> None:
         """Wait until the broker has taken every event, or fail."""
@@ -107,21 +122,37 @@ class MqttOutput:
                 batch, self._outbox = self._outbox, []
                 self._unacknowledged = len(batch)
             for topic, payload in batch:
-                self._client.publish(self._prefix + topic, payload, 1, retain=topic != "events")
+                self._client.publish(self._prefix + topic, payload, 1, retain=topic not in FLEETING)
 
     def _on_connect(self, client: Client, data: Any, flags: Any, code: ReasonCode, _: Any) -> None:
         if code.is_failure:
             self._report(f"refused: {code}")
             return
         log.info("broker %s: connected", self._url)
+        for topic in list(self._commands):
+            client.subscribe(topic, qos=1)
         with self._changed:
             self._connected, self._fault = True, None
             self._outbox = [
                 ("availability", self._availability),
                 *(message for message in self._outbox if message[0] == "events"),
-                ("presence", encode(self._presence)),
+                *self._state.items(),
             ]
             self._changed.notify_all()
+
+    def _on_message(self, client: Client, data: Any, message: MQTTMessage) -> None:
+        result = {"command": message.topic.rpartition("/")[2], "ok": True}
+        try:
+            if message.retain:
+                raise ValueError("a retained command is never obeyed")
+            if len(message.payload) > MAX_COMMAND_BYTES:
+                raise ValueError(f"a command is at most {MAX_COMMAND_BYTES} bytes")
+            self._commands[message.topic](message.payload.decode())
+        except ValueError as error:
+            result |= {"ok": False, "error": str(error)}
+        with self._changed:
+            if len(self._outbox) < MAX_WAITING // 10:  # a flood must leave room for events
+                self._post("result", encode(result))
 
     def _on_publish(self, *_: Any) -> None:
         with self._changed:

@@ -46,7 +46,9 @@ class StatusOutput:
             if frame:
                 self._framed_at = frame.captured_at
                 for sighting in result.sightings:
-                    if sighting.reason != "has not moved":  # such a track never raises `left`
+                    # An unmoved track never raises `left`, and a back says less than a face did.
+                    back = not sighting.face and sighting.track in self._visitors
+                    if sighting.reason != "has not moved" and not back:
                         self._visitors[sighting.track] = sighting, frame.captured_at
             for event in result.events:
                 seen = self._visitors.pop(event.track, None) if event.type == "left" else None
@@ -88,6 +90,6 @@ class StatusOutput:
 
 
 def _face(sighting: Sighting, seen_at: float) -> FaceStatus:
-    track, _, name, _, reason, eye_distance_px, _ = sighting
+    track, _, _, name, _, reason, eye_distance_px, _ = sighting
     advice = reason and ADVICE[reason]
     return FaceStatus(track, name, reason, advice, round(eye_distance_px, 1), timestamp(seen_at))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from edge.capture.frame import Frame
 from edge.errors import InputError
@@ -17,12 +18,14 @@ def event_lines(frame: Frame | None, result: Result) -> bytes:
     return b"".join(encode(event) + b"\n" for event in result.events)
 
 
-def track_rows(frame: Frame | None, result: Result) -> bytes:
+def track_rows(part: Literal["face", "body"], frame: Frame | None, result: Result) -> bytes:
     if frame is None:
         return b""
     return b"".join(
-        b"%d,%d,%.1f,%.1f,%.1f,%.1f,1,-1,-1,-1\n" % (frame.index + 1, track, x + 1, y + 1, w, h)
-        for track, (x, y, w, h), *_ in result.sightings
+        b"%d,%d,%.1f,%.1f,%.1f,%.1f,1,-1,-1,-1\n"
+        % (frame.index + 1, sighting.track, box.x + 1, box.y + 1, box.w, box.h)
+        for sighting in result.sightings
+        if (box := getattr(sighting, part))
     )
 
 

@@ -10,13 +10,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from edge import stores
 from edge.errors import EdgeError, InputError
 
-FORMAT_VERSION = 2
-APPLICATION_ID = int.from_bytes(b"EdID", "big")
+FORMAT = stores.Format("gallery", int.from_bytes(b"EdID", "big"), 2)
 MAX_NAME_LENGTH = 100
 MAX_LEARNT = 8  # views of one person, for one embedder
-BUSY_TIMEOUT_S = 10
 
 _FORMAT_1 = (
     "CREATE TABLE people (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, enrolled REAL NOT NULL)",
@@ -31,7 +30,7 @@ _FORMAT_1 = (
         embedder TEXT NOT NULL,
         vectors BLOB NOT NULL,
         PRIMARY KEY (view, embedder))""",
-    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA application_id = {FORMAT.application_id}",
 )
 # A reader makes these as temporary tables, so that it leaves an older file as it is.
 _FORMAT_2_TABLES = (
@@ -181,12 +180,7 @@ class Gallery:
     @contextmanager
     def _open(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            if write and not self.path.exists():
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.path.touch(mode=0o600)
-            blank = not write and not (self.path.exists() and self.path.stat().st_size)
-            place = ":memory:" if blank else self.path
-            with closing(sqlite3.connect(place, timeout=BUSY_TIMEOUT_S)) as db:
+            with closing(stores.connect(self.path, create=write)) as db:
                 db.execute("PRAGMA foreign_keys = ON")
                 db.execute("PRAGMA secure_delete = ON")  # a forgotten face is overwritten
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -198,20 +192,10 @@ class Gallery:
             raise EdgeError(f"{self.path}: cannot use the gallery: {error}") from error
 
     def _prepare(self, db: sqlite3.Connection, write: bool) -> None:
-        application, version, tables = db.execute(
-            """SELECT *, (SELECT count(*) FROM sqlite_master)
-            FROM pragma_application_id, pragma_user_version"""
-        ).fetchone()
-        if not tables:
+        version = FORMAT.stored_version(db, self.path)
+        if not version:
             for statement in _FORMAT_1:
                 db.execute(statement)
-        elif application != APPLICATION_ID:
-            raise EdgeError(f"{self.path}: this database is not a gallery")
-        elif version > FORMAT_VERSION:
-            raise EdgeError(
-                f"{self.path}: the gallery has format {version}, and this EdgeID reads "
-                f"{FORMAT_VERSION}; upgrade EdgeID"
-            )
         if version < 2:
             for table in _FORMAT_2_TABLES:
                 db.execute(f"CREATE {'' if write else 'TEMP'} TABLE {table}")

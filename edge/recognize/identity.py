@@ -58,7 +58,7 @@ class Identity:
         self._burst = BURST_VIEWS
         self._burst_span_px = self._burst_promise = self._best_promise = 0.0
         self.viewed_s = self._doubted_s = self._rechecked_s = -math.inf
-        self._named_template = np.zeros(0)
+        self.named_template = np.zeros(0)
         self._against = 0.0
         self.in_doubt = self._hopeless = self._check_owed = False
 
@@ -89,6 +89,10 @@ class Identity:
             return waited_s >= SETTLED_GAP_S
         gap_s = SETTLED_GAP_S if self.person or self._hopeless else HOPEFUL_GAP_S
         return self.eager(now_s) or self._check_owed or waited_s >= gap_s
+
+    @property
+    def template(self) -> Array:
+        return self._evidence.summary().template
 
     def look_again(self) -> None:
         self._burst, self._clear_views, self._best_promise = BURST_VIEWS, 0, 0.0
@@ -131,7 +135,7 @@ class Identity:
     def contradicted(self, memory: Memory) -> bool:
         if self._against < (DOUBTED_AGAINST_VIEWS if self.in_doubt else AGAINST_VIEWS):
             return False
-        if self._supports_name(memory, self._evidence.summary().template):
+        if self._supports_name(memory, self.template):
             self._rest()  # together they do: each was only a poor view
             return False
         return True
@@ -153,7 +157,7 @@ class Identity:
     def name(self, memory: Memory, person: Person) -> None:
         self.person, self._support = person, Evidence()
         evidence = self._evidence.summary()
-        self._named_template = evidence.template
+        self.named_template = evidence.template
         self._note_lesson(memory, evidence)
         self._rest()
 
@@ -170,7 +174,7 @@ class Identity:
 
     def _gather(self, memory: Memory, vector: Array, weight: float) -> None:
         if self.in_doubt and self._evidence.count:
-            likeness = vector @ self._evidence.summary().template
+            likeness = vector @ self.template
             if likeness < OTHER_FACE_SHARE * memory.card.same_person_cosine:
                 self._evidence, self.taken = Evidence(), 1
                 self._begin_anew()
@@ -200,5 +204,5 @@ class Identity:
         potential = memory.votes(vector, memory.people.index(self.person))
         share = DOUBTED_SUPPORT_SHARE if self.in_doubt else SUPPORT_SHARE
         cosine = memory.card.same_person_cosine + DOUBTED_COSINE_MARGIN * self.in_doubt
-        familiar = vector @ self._named_template >= cosine
+        familiar = vector @ self.named_template >= cosine
         return bool(familiar or potential >= share * memory.threshold)

@@ -6,6 +6,7 @@ from edge.nets.cards import DetectorCard
 from edge.recognize.quality import Signs
 
 Reason = Literal[
+    "no face",
     "too small",
     "turned",
     "blurred",
@@ -21,6 +22,7 @@ Reason = Literal[
 ]
 
 ADVICE: dict[Reason, str] = {
+    "no face": "only the body is in view; aim the camera at where people face it",
     "too small": "naming needs about 12 px between the eyes; come closer, or capture more pixels",
     "turned": "the face looks away from the camera",
     "blurred": "check the focus and the lens, or add light for a shorter exposure",

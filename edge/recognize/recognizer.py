@@ -1,4 +1,4 @@
-"""Naming the tracks of one camera."""
+"""Naming the visitors of one camera."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from edge.capture.frame import Frame
 from edge.nets.cards import DetectorCard
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
+from edge.recognize.decision import Match
 from edge.recognize.embedder import Embedder
 from edge.recognize.evidence import view_weight
 from edge.recognize.gallery import Person
@@ -14,14 +15,16 @@ from edge.recognize.identity import BURST_GAP_S, Identity, Lesson
 from edge.recognize.memory import Memory
 from edge.recognize.quality import Signs
 from edge.recognize.reasons import Reason, flaw_of
+from edge.recognize.returns import FACE_SHARE, Returns
 from edge.track.track import Track
+from edge.track.visitor import Visitor
 
 VIEWS_A_FRAME = 3
 
 
 class Verdict(NamedTuple):
     kind: Literal["identified", "unknown", "contradicted", "forgotten", "replaced"]
-    track: Track
+    visitor: Visitor
     person: Person | None = None
     confidence: float | None = None
 
@@ -30,53 +33,65 @@ class Recognizer:
     def __init__(
         self, embedder: Embedder, scores: DetectorCard, memory: Memory, *, learning: bool = True
     ) -> None:
-        self._identities: defaultdict[Track, Identity] = defaultdict(Identity)
+        self._identities: defaultdict[Visitor, Identity] = defaultdict(Identity)
         self._embed, self._scores, self._memory = embedder, scores, memory
         self._learning = learning
+        self._returns = Returns()
 
-    def wanted(self, frame: Frame, tracks: list[Track]) -> list[Track]:
-        """The tracks that the detector should look at now, for a view."""
+    def wanted(self, frame: Frame, visitors: list[Visitor]) -> list[Track]:
+        """The faces that the detector should look at now, for a view."""
         eager = [
             track
-            for track in tracks
-            if track.confirmed
+            for visitor in visitors
+            if (track := visitor.face)
             and track.gripped
             and track.box.size * frame.zoom >= 0.8 * MIN_CHIP_SPAN_PX
             and frame.time_s - track.sought_s >= BURST_GAP_S
-            and self._identities[track].eager(frame.time_s)
+            and self._identities[visitor].eager(frame.time_s)
         ]
         return sorted(eager, key=lambda track: track.sought_s)[:VIEWS_A_FRAME]
 
-    def observe(self, frame: Frame, tracks: list[Track]) -> Iterator[Verdict]:
-        budget = VIEWS_A_FRAME
-        for track in sorted(tracks, key=lambda track: self._identities[track].viewed_s):
-            self._identities[track].doubt(track.doubted_s, frame.time_s)
-            self._identities[track].recheck(track.jolted_s, frame.time_s)
-            if budget and track.confirmed and self._take_view(frame, track):
+    def observe(self, frame: Frame, visitors: list[Visitor]) -> Iterator[Verdict]:
+        budget, now_s = VIEWS_A_FRAME, frame.time_s
+        self._returns.expire(now_s)
+        for visitor in sorted(visitors, key=lambda visitor: self._identities[visitor].viewed_s):
+            if not (identity := self._identities.get(visitor)):
+                continue  # it has just been replaced
+            identity.doubt(visitor.doubted_s, now_s)
+            identity.recheck(visitor.jolted_s, now_s)
+            if budget and visitor.face and self._take_view(frame, visitor.face, identity):
                 budget -= 1
-            if track.present and self._identities[track].unjudged:
-                yield from self._judge(track, frame.time_s)
+            if visitor.present and identity.unjudged:
+                yield from self._judge(visitor, now_s)
+            elif identity.person and visitor.swapped:
+                identity.retract()
+                yield Verdict("contradicted", visitor)
 
-    def part(self, track: Track) -> list[Lesson]:
-        """The track has ended. If its name has lasted, learn from it, and return what was new."""
-        lessons = self._identities.pop(track, Identity()).lessons
-        return [each for each in lessons if self._learning and self._memory.learn(*each)]
+    def part(self, visitor: Visitor) -> list[Lesson]:
+        """The visit has ended. If its name has lasted, learn from it, and return what was new."""
+        identity = self._identities.pop(visitor, Identity())
+        if identity.person and visitor.clothes:
+            self._returns.note(
+                identity.person, identity.named_template, visitor.clothes, visitor.seen_s
+            )
+        return [each for each in identity.lessons if self._learning and self._memory.learn(*each)]
 
-    def remember(self, memory: Memory, tracks: list[Track]) -> Iterator[Verdict]:
+    def remember(self, memory: Memory, visitors: list[Visitor]) -> Iterator[Verdict]:
         """Change to the memory of a changed gallery."""
         self._memory = memory
-        for track in tracks:
-            identity = self._identities[track]
+        self._returns.clear()
+        for visitor in visitors:
+            identity = self._identities[visitor]
             identity.lessons.clear()
             if identity.person is None:
                 identity.look_again()
             elif identity.person not in memory.people:
                 identity.retract()
-                yield Verdict("forgotten", track)
+                yield Verdict("forgotten", visitor)
 
-    def reason(self, track: Track) -> Reason:
-        """Why an unnamed track is so."""
-        identity, memory = self._identities[track], self._memory
+    def reason(self, visitor: Visitor) -> Reason:
+        """Why an unnamed visitor is so."""
+        identity, memory = self._identities[visitor], self._memory
         match = identity.match
         if not memory.people:
             return "nobody enrolled"
@@ -84,10 +99,12 @@ class Recognizer:
             return "two close matches"
         if match and self._holder(match.person) and match.strength >= memory.threshold:
             return "name in use"
-        return "no match" if identity.unknown else identity.flaw or "still looking"
+        if identity.unknown:
+            return "no match"
+        return (identity.flaw or "still looking") if visitor.shown_face else "no face"
 
-    def _take_view(self, frame: Frame, track: Track) -> bool:
-        face, identity = track.face, self._identities[track]
+    def _take_view(self, frame: Frame, track: Track, identity: Identity) -> bool:
+        face = track.face
         if face is None or not identity.curious(frame.time_s):
             return False
         view = View(frame.full, face.points * frame.zoom)
@@ -109,26 +126,36 @@ class Recognizer:
         identity.add(self._memory, vector, weight, frame.time_s)
         return True
 
-    def _holder(self, person: Person) -> Track | None:
-        return next((t for t, each in self._identities.items() if each.person == person), None)
+    def _holder(self, person: Person) -> Visitor | None:
+        return next((v for v, each in self._identities.items() if each.person == person), None)
 
-    def _judge(self, track: Track, now_s: float) -> Iterator[Verdict]:
-        identity = self._identities[track]
+    def _judge(self, visitor: Visitor, now_s: float) -> Iterator[Verdict]:
+        identity = self._identities[visitor]
         identity.unjudged = False
         if identity.person:
             if identity.contradicted(self._memory):
                 identity.retract()
-                yield Verdict("contradicted", track)
-        elif match := identity.candidate(self._memory):
-            holder = self._holder(match.person)
-            if holder and holder.visible:  # one name is never on two tracks
-                self._identities[holder].doubt(now_s, now_s)
-                return
-            if holder:
-                self._identities[holder].retract()
-                yield Verdict("replaced", holder)
+                yield Verdict("contradicted", visitor)
+        elif match := identity.candidate(self._memory) or self._returning(visitor, identity):
+            if holder := self._holder(match.person):  # one name is never on two visitors
+                if holder.shown_face:
+                    self._identities[holder].doubt(now_s, now_s)
+                    return
+                self._identities[holder].retract()  # a face has a better claim than a body
+                yield Verdict("contradicted" if holder.visible else "replaced", holder)
             identity.name(self._memory, match.person)
             confidence = self._memory.confidence(match.strength)
-            yield Verdict("identified", track, match.person, confidence)
+            yield Verdict("identified", visitor, match.person, confidence)
         elif identity.unknown:
-            yield Verdict("unknown", track)
+            yield Verdict("unknown", visitor)
+
+    def _returning(self, visitor: Visitor, identity: Identity) -> Match | None:
+        """A weaker match will do for one who has just left with this face and these clothes."""
+        match, memory = identity.match, self._memory
+        if not (match and visitor.clothes) or match.rivalled or self._holder(match.person):
+            return None
+        if match.strength < FACE_SHARE * memory.threshold:
+            return None
+        cosine = memory.card.same_person_cosine
+        known = self._returns.vouch(match.person, identity.template, cosine, visitor.clothes)
+        return match._replace(strength=memory.threshold) if known else None

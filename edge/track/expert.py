@@ -23,6 +23,7 @@ SETTLED_SHIFT = 0.015  # in face sizes
 MIN_GRIP = 0.6  # correlation with the training patch, under which the face is lost
 # How much a head's rates change in a second; x and y are in face sizes.
 AGITATION = (4.0, 4.0, 0.35, 0.8)
+RATE_MEMORY_S = 0.5  # an unseen head does not keep its speed for long
 
 
 def _displacements() -> Array:
@@ -128,7 +129,8 @@ def sample(grey: Image, pose: Array, moves: Array) -> Array:
 def coast(state: Array, dt_s: float) -> None:
     size = math.exp(state[LOG_SIZE, kalman.VALUE])
     for axis in range(4):
-        kalman.predict(state, axis, dt_s, AGITATION[axis] * (size if axis <= Y else 1.0))
+        agitation = AGITATION[axis] * (size if axis <= Y else 1.0)
+        kalman.predict(state, axis, dt_s, agitation, RATE_MEMORY_S)
 
 
 @njit(

@@ -11,7 +11,6 @@ from numba import njit
 from edge.arrays import Array
 
 VALUE, RATE, VALUE_VAR, SHARED_VAR, RATE_VAR = range(5)
-RATE_MEMORY_S = 0.5  # an unseen head does not keep its speed for long
 
 
 def start(values: Array, value_sd: Array, rate_sd: Array) -> Array:
@@ -20,12 +19,13 @@ def start(values: Array, value_sd: Array, rate_sd: Array) -> Array:
     return state
 
 
-@njit("void(f8[:, ::1], i8, f8, f8)", cache=True)
-def predict(state: Array, axis: int, dt_s: float, agitation: float) -> None:
-    """`agitation` is the standard deviation that the rate gains in a second."""
+@njit("void(f8[:, ::1], i8, f8, f8, f8)", cache=True)
+def predict(state: Array, axis: int, dt_s: float, agitation: float, memory_s: float) -> None:
+    """`agitation` is the standard deviation that the rate gains in a second. Unseen, the rate
+    fades over `memory_s`."""
     row = state[axis]
-    kept = math.exp(-dt_s / RATE_MEMORY_S)
-    reach = RATE_MEMORY_S * (1 - kept)
+    kept = math.exp(-dt_s / memory_s)
+    reach = memory_s * (1 - kept)
     noise = agitation * agitation * reach
     row[VALUE] += reach * row[RATE]
     row[RATE] *= kept

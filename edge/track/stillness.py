@@ -25,10 +25,11 @@ class Stillness:
     def __init__(self, grey: Image, pose: Array) -> None:
         self._begin(grey, pose)
 
-    def broken(self, grey: Image, pose: Array) -> bool:
-        if _shift(pose, self._origin[1]) > PLAIN_SIZES:
+    def broken(self, grey: Image, pose: Array, plain: float = PLAIN_SIZES) -> bool:
+        """A shift of `plain` sizes counts whatever the looks."""
+        if _shift(pose, self._origin[1]) > plain:
             place, slack = _carried(*self._origin, grey)
-            if _shift(pose, place) > PLAIN_SIZES / 2 + slack:
+            if _shift(pose, place) > plain / 2 + slack:
                 return True
             self._begin(grey, pose)
             return False

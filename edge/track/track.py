@@ -38,8 +38,7 @@ FIXTURE_S = 2.0  # a face that has been seen unmoved for this long is part of th
 
 
 class Track:
-    def __init__(self, id: int, face: Face, grey: Image, now_s: float) -> None:
-        self.id = id
+    def __init__(self, face: Face, grey: Image, now_s: float) -> None:
         self.hits = 0
         self.confirmed = False
         self.moved = False  # a poster's face never does
@@ -56,17 +55,12 @@ class Track:
         self._expert: expert.Expert | None = None
         self._home = _pose_of(face)  # where it was last seen whole
         self._restart(self._home)
-        self.seen_box, self._detected_pose = self.box, self._home
+        self._detected_pose = self._home
         self._stillness = Stillness(grey, self._pose)
 
     @property
     def roll(self) -> float:
         return _limited(float(self._pose[expert.ROLL]))
-
-    @property
-    def present(self) -> bool:
-        """Is it somebody, of whom events should tell?"""
-        return self.confirmed and self.moved
 
     @property
     def fixture(self) -> bool:
@@ -144,7 +138,7 @@ class Track:
         """Decide, with all of this frame's evidence in, whether the face is in view."""
         self.visible = self.grip >= (LONE_GRIP if self.missed else MIN_GRIP)
         if self.visible:
-            self.seen_s, self.seen_box = self._now_s, self.box
+            self.seen_s = self._now_s
 
     def release(self) -> None:
         """Another track has the better claim to this face."""

@@ -1,7 +1,7 @@
-"""The tracks of one camera: following, assignment of detections, birth and death."""
+"""The face tracks of one camera: following, assignment of detections, birth and death."""
 
 import math
-from itertools import combinations, count
+from itertools import combinations
 
 from edge.capture.frame import Frame
 from edge.detect.faces import Face
@@ -28,15 +28,12 @@ class Tracker:
     def __init__(self, scores: DetectorCard, left_after_s: float) -> None:
         self.tracks: list[Track] = []
         self._scores, self._left_after_s = scores, left_after_s
-        self._ids = count(1)
 
-    def follow(self, frame: Frame) -> list[Track]:
-        """Carry the tracks into a new frame, and return those that have ended."""
+    def follow(self, frame: Frame) -> None:
+        """Carry the tracks into a new frame, and drop those that have ended."""
         for track in self.tracks:
             track.follow(frame.grey, frame.time_s)
-        ended = [track for track in self.tracks if self._expired(track, frame.time_s)]
-        self.tracks = [track for track in self.tracks if track not in ended]
-        return ended
+        self.tracks = [track for track in self.tracks if not self._expired(track, frame.time_s)]
 
     def update(self, frame: Frame, faces: list[Face], sought: list[Track]) -> None:
         """Take the detector's faces; `sought` are the tracks that it was asked about."""
@@ -44,7 +41,7 @@ class Tracker:
             track.miss()  # unless a face is assigned to it below
         for face in self._assign(frame, faces):
             if face.score >= self._scores.start_score and len(self.tracks) < MAX_TRACKS:
-                self.tracks.append(Track(next(self._ids), face, frame.grey, frame.time_s))
+                self.tracks.append(Track(face, frame.grey, frame.time_s))
         for track in self.tracks:
             if track.face and not track.confirmed:
                 track.hits += track.face.score >= self._scores.confirm_score
@@ -63,10 +60,6 @@ class Tracker:
         waiting = [track for track in self.tracks if track.face and track.untrained]
         for track in sorted(waiting, key=lambda track: track.trained_s)[:TRAININGS_A_FRAME]:
             track.train(frame.grey)
-
-    def end_all(self) -> list[Track]:
-        ended, self.tracks = self.tracks, []
-        return ended
 
     def _expired(self, track: Track, now_s: float) -> bool:
         if track.confirmed:

@@ -4,6 +4,7 @@ import pytest
 
 from edge.demo import scene
 from edge.detect.faces import FaceDetector
+from edge.detect.masks import Masks
 from edge.detect.motion import MotionGate
 from edge.geometry import Box
 from tests.stories import ADA, STRANGER
@@ -33,7 +34,7 @@ def test_a_close_look_measures_a_lean(bundled):
 
 
 def test_the_gate_ignores_noise_and_tracked_motion_but_not_a_newcomer():
-    rng, gate = np.random.default_rng(0), MotionGate()
+    rng, gate = np.random.default_rng(0), MotionGate(Masks([], (320, 240)), 1.6)
 
     def picture(*boxes):
         grey = rng.normal(100, 6, (240, 320)).astype("u1")

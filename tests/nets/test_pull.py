@@ -1,3 +1,4 @@
+import dataclasses
 import shutil
 import threading
 from functools import partial
@@ -8,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from edge.errors import EdgeError
-from edge.nets.cards import PRETRAINED_CARDS, Download, Pack, choose_pack, read_pack
+from edge.nets.cards import PRETRAINED_CARDS, Download, choose_pack, read_pack
 from edge.nets.convert import CONVERTERS
 from edge.nets.network import Network
 from edge.nets.pull import pull
@@ -37,7 +38,7 @@ def manifest(site, bundled, monkeypatch):
         shutil.copy(bundled.folder / card.file, site[0])
         download = Download(f"{site[1]}/{card.file}", card.sha256)
         cards.append(replace(card, converter="as-is", downloads=(download,), sha256=""))
-    return Pack(bundled.folder, *cards)
+    return dataclasses.replace(bundled, detector=cards[0], embedder=cards[1])
 
 
 def test_a_download_shows_progress_and_becomes_the_default(manifest, bundled, tmp_path, capsys):
@@ -101,7 +102,7 @@ def test_the_conversions_match_independent_ones(shared, pretrained):
 def test_a_pack_pulled_by_another_version_gets_this_ones_calibration(shared, tmp_path):
     current = read_pack(PRETRAINED_CARDS)
     stale = replace(current.embedder, thresholds=((5, 0.01),), cohort="", quality="")
-    pull(Pack(current.folder, current.detector, stale), tmp_path, str(shared / "models"))
+    pull(dataclasses.replace(current, embedder=stale), tmp_path, str(shared / "models"))
     embedder = Embedder(choose_pack(None, tmp_path))
     assert embedder.card.thresholds == current.embedder.thresholds
     assert embedder.card.aids.keys() == current.embedder.aids.keys()

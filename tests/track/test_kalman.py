@@ -13,7 +13,7 @@ def fresh():
 def test_it_smooths_noise_and_learns_the_direction_of_travel():
     rng, state, errors = np.random.default_rng(0), fresh(), []
     for truth in np.arange(300) / 30:
-        kalman.predict(state, 0, 1 / 30, 1.0)
+        kalman.predict(state, 0, 1 / 30, 1.0, 0.5)
         kalman.correct(state, 0, truth + rng.normal(0, 0.1), 0.01)
         errors.append(state[0, kalman.VALUE] - truth)
     assert np.std(errors) < 0.07
@@ -24,7 +24,7 @@ def test_it_smooths_noise_and_learns_the_direction_of_travel():
 def test_the_covariance_stays_valid_at_any_frame_rate(steps):
     state = fresh()
     for dt_s, variance in steps:
-        kalman.predict(state, 0, dt_s, 2.0)
+        kalman.predict(state, 0, dt_s, 2.0, 0.5)
         kalman.correct(state, 0, 1.0, variance)
     _, _, value_var, shared_var, rate_var = state[0]
     assert value_var > 0

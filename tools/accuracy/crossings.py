@@ -14,6 +14,7 @@ from edge.demo.scene import Walk
 from edge.geometry import Warp
 from edge.pipeline import Pipeline
 from edge.track import tracker
+from edge.track.sight import Sight
 from tools.training.visits import Studio, people_in
 
 PAIRS, SIZE, FPS, PORTRAIT_PX = 40, (160, 120), 15, 160
@@ -39,10 +40,10 @@ def _stories(a: Path, b: Path) -> dict[str, tuple[list[Walk], bool]]:
 
 
 def _kept(studio: Studio, frames: list[Frame], crossed: bool) -> bool:
-    pipeline = Pipeline(Config(), studio.detector, None)
+    pipeline = Pipeline(Config(), Sight(Config(), studio.detector, None), None)
     results = [pipeline.step(frame) for frame in frames]
     before, after = (
-        [each.track for each in sorted(result.sightings, key=lambda each: each.box.x)]
+        [each.track for each in sorted(result.sightings, key=lambda each: each.face.x)]
         for result in (results[FPS // 2], results[-1])
     )
     return len(before) == 2 and after == before[:: -1 if crossed else 1]

@@ -5,10 +5,20 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from tools.evaluation.clips import FACE_CLIPS, score_boxes, time_frames
 from tools.evaluation.contenders import Baseline, Contender, EdgeId, pull_pretrained, run
+from tools.evaluation.crowds import (
+    CROWD_CLIPS,
+    LINES,
+    Scores,
+    count_crossings,
+    score_crowd,
+    true_crossings,
+)
 from tools.evaluation.reels import REELS, naming_rows, score_reel
-from tools.evaluation.scale import film_crowd, time_commands, time_memory
+from tools.evaluation.scale import film_crowd, film_walkers, time_commands, time_memory
 from tools.evaluation.tables import Rows, print_table
 
 Case = tuple[str, list[Path], Path | None]  # a title, videos, and the people to enrol
@@ -28,16 +38,47 @@ def boxes(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     yield ["Boxes in cars-no-people", *(str(len(run(each, cars).rows)) for each in contenders)]
 
 
+def crowds(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    for given, origin in ((True, "Given boxes"), (False, "Pixels")):
+        clips = [
+            [score_crowd(shared, each, clip, given=given) for each in contenders]
+            for clip in CROWD_CLIPS
+        ]
+        means = [
+            Scores(*np.mean(column, 0) * (1, len(clips), 1, 1))
+            for column in zip(*clips, strict=True)
+        ]
+        for title, scores in zip(("all three", *CROWD_CLIPS), (means, *clips), strict=True):
+            cells = (f"{s.idf1:.3f}, {s.switches:.0f}, {s.mota:.3f}, {s.hota:.3f}" for s in scores)
+            yield [f"{origin}, {title}: IDF1, switches, MOTA, HOTA", *cells]
+
+
+def counting(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    """The baseline does not count, so its column holds the labelled paths' figures."""
+    ours = [each for each in contenders if isinstance(each, EdgeId)]
+    counts = [true_crossings(shared), *(count_crossings(shared, each) for each in ours)]
+    yield ["PETS09, all lines", *(str(each.total()) for each in counts)]
+    for name in (line.partition("=")[0] for line in LINES):
+        yield [f"{name}: in, out", *(f"{c[name, 'in']}, {c[name, 'out']}" for c in counts)]
+    for clip, visitors in (("room-visitors", 6), ("cars-no-people", 0)):
+        runs = (run(each, shared / f"data/clips/{clip}.mp4") for each in ours)
+        visits = (sum(event["type"] == "appeared" for event in each.events) for each in runs)
+        yield [f"Visits in {clip}", str(visitors), *map(str, visits)]
+
+
 def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     data = shared / "data"
     faces = [data / f"single/{clip}.mp4" for clip in FACE_CLIPS]
     twenty, webcam = data / "identity/photos/enroll", data / "identity/webcam"
-    cases = [
+    cases: list[Case] = [
         ("Face clips, 20 enrolled", faces, twenty),
-        ("Face clips, nobody enrolled", faces, None),
         ("webcam reel, 160x120, 6 enrolled", [webcam / "reel.mp4"], webcam / "enroll"),
     ]
-    return _timed(contenders, cases, repeats)
+    crowd: Case = ("Crowd clips", [data / f"crowd/{clip}.mp4" for clip in CROWD_CLIPS], twenty)
+    yield from _timed(contenders, [*cases, crowd], repeats)
+    plain = [each.faces_only() if isinstance(each, EdgeId) else each for each in contenders]
+    cases = [(f"Faces only: {title}", *rest) for title, *rest in cases]
+    yield from _timed(plain, cases, repeats, bodies=False)
 
 
 def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -52,6 +93,9 @@ def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
             cases.append(
                 (f"Composed, {size[0]}x{size[1]}, {columns * rows} in view", [video], twenty)
             )
+        for count in (1, 3, 10, 30):
+            film_walkers(video := Path(folder, f"{len(cases)}.mp4"), count)
+            cases.append((f"Drawn walkers, 320x240, {count} in view", [video], twenty))
         yield from _timed(contenders, cases, repeats)
 
 
@@ -65,10 +109,12 @@ def commands(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
         yield [row[0][0], "", *(f"{1000 * seconds:.2f} ms" for _, seconds in row)]
 
 
-def _timed(contenders: list[Contender], cases: list[Case], repeats: int) -> Rows:
+def _timed(
+    contenders: list[Contender], cases: list[Case], repeats: int, bodies: bool = True
+) -> Rows:
     peaks = [0.0] * len(contenders)
     for title, videos, people in cases:
-        times, memory = zip(*time_frames(contenders, videos, people, repeats), strict=True)
+        times, memory = zip(*time_frames(contenders, videos, people, repeats, bodies), strict=True)
         ratios = (f"{ms:.2f} ms ({times[0] / ms:.1f}x)" for ms in times[1:])
         yield [title, f"{times[0]:.2f} ms", *ratios]
         peaks = list(map(max, peaks, memory))
@@ -76,7 +122,9 @@ def _timed(contenders: list[Contender], cases: list[Case], repeats: int) -> Rows
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (naming, boxes, speed, scale, commands)}
+    tables = {
+        table.__name__: table for table in (naming, boxes, crowds, counting, speed, scale, commands)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")
     parser.add_argument("--only", choices=tables, nargs="+", help="these tables")
@@ -91,6 +139,7 @@ def main() -> None:
         ]
         for name in args.only or tables:
             heads = [name.title(), *(each.name for each in contenders)]
+            heads[1] = "Labelled" if name == "counting" else heads[1]
             print_table(heads, tables[name](args.shared, contenders, args.repeats))
 
 

@@ -31,7 +31,7 @@ def score_boxes(shared: Path, contender: Contender, clip: str) -> Counter[str]:
 
 
 def time_frames(
-    contenders: list[Contender], videos: list[Path], people: Path | None, repeats: int
+    contenders: list[Contender], videos: list[Path], people: Path | None, repeats: int, bodies: bool
 ) -> list[tuple[float, float]]:
     """Each contender's CPU milliseconds a frame, and its peak resident megabytes.
 
@@ -44,7 +44,10 @@ def time_frames(
             first = Path(folder, "first.mp4")
             frames += _cut_first_frame(video, first) - 1
             rounds = [
-                [(run(each, video, people), run(each, first, people)) for each in contenders]
+                [
+                    [run(each, v, people, bodies=bodies) for v in (video, first)]
+                    for each in contenders
+                ]
                 for _ in range(repeats)
             ]
             for index, pairs in enumerate(zip(*rounds, strict=True)):

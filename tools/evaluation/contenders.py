@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -27,13 +28,14 @@ class Run(NamedTuple):
 
 class Contender(Protocol):
     name: str
+    body_rows: str  # the option that writes them
 
     def command(self, video: Path, people: Path | None) -> list[Any]:
         """`people` is a folder with one subfolder for each person to enrol."""
 
 
 class Baseline:
-    name = "Baseline"
+    name, body_rows = "Baseline", "--people"
 
     def __init__(self, shared: Path) -> None:
         self._script = shared / "peer/pipeline.py"
@@ -49,8 +51,10 @@ class Baseline:
 
 
 class EdgeId:
-    def __init__(self, name: str, models: Path | str, scratch: Path) -> None:
-        self.name, self.models, self._scratch = name, models, scratch
+    body_rows = "--people-tracks"
+
+    def __init__(self, name: str, models: Path | str, scratch: Path, *flags: str) -> None:
+        self.name, self.models, self._scratch, self._flags = name, models, scratch, flags
         self._options: dict[Path | None, list[Any]] = {}
 
     def command(self, video: Path, people: Path | None) -> list[Any]:
@@ -61,7 +65,10 @@ class EdgeId:
                 enroll = [*EDGEID, "enroll", "--folder", people, *options]
                 subprocess.run(enroll, check=True, stdout=subprocess.DEVNULL)
             self._options[people] = options
-        return [*EDGEID, "run", "--source", video, *self._options[people]]
+        return [*EDGEID, "run", "--source", video, *self._options[people], *self._flags]
+
+    def faces_only(self) -> "EdgeId":
+        return EdgeId(self.name, self.models, self._scratch, "--no-people")
 
 
 def pull_pretrained(shared: Path, scratch: Path) -> Path:
@@ -70,9 +77,18 @@ def pull_pretrained(shared: Path, scratch: Path) -> Path:
     return scratch / "models"
 
 
-def run(contender: Contender, video: Path, people: Path | None = None) -> Run:
+def run(
+    contender: Contender,
+    video: Path,
+    people: Path | None = None,
+    *,
+    options: Sequence[Any] = (),
+    bodies: bool = False,
+) -> Run:
+    """The rows are of bodies if that is asked, and else of faces."""
     with tempfile.NamedTemporaryFile("r") as tracks:
-        command = [*contender.command(video, people), "--face-tracks", tracks.name]
+        wanted = contender.body_rows if bodies else "--face-tracks"
+        command = [*contender.command(video, people), *options, wanted, tracks.name]
         lines, cpu_s, peak_mb = measure(command)
         rows = [[float(cell) for cell in row.split(",")] for row in tracks]
     return Run([json.loads(line) for line in lines], rows, cpu_s, peak_mb)

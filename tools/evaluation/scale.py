@@ -7,6 +7,7 @@ import tempfile
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,20 @@ def film_crowd(path: Path, columns: int, rows: int, size: tuple[int, int]) -> No
         for place in places
     ]
     scene.film(path, walks, 40, size, 30)
+
+
+def film_walkers(path: Path, count: int) -> None:
+    """People 53 px tall, seen from behind, who cross the room and one another for 60 s."""
+    rng, walks = np.random.default_rng(0), []
+    for row in np.sort(rng.uniform(0.05, 0.75, count)):
+        outfit = tuple(map(tuple, rng.integers(20, 220, (2, 3)).tolist()))
+        turns = np.cumsum(rng.uniform(5, 9, 14)) - 9
+        ends = (
+            0.5 + rng.uniform(0.2, 0.45, 14) * (-1) ** (np.arange(14) + rng.integers(2)) + 1j * row
+        )
+        for times, places in zip(pairwise(turns), pairwise(ends), strict=True):
+            walks.append(scene.Walk(None, *times, *places, (2, 2), 1, outfit))
+    scene.film(path, walks, 60, (320, 240), 15)
 
 
 def time_commands(photos: Path, models: Path | str) -> Iterator[tuple[str, float]]:

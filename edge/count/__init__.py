@@ -1,0 +1,1 @@
+"""Lines, zones and masks; the totals that they add up to, and the reports on those."""

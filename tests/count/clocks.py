@@ -1,0 +1,5 @@
+from datetime import datetime
+
+
+def local(text):
+    return datetime.fromisoformat(text).timestamp()
