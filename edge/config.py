@@ -13,7 +13,7 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct, field
 
-from edge.count.shapes import parse
+from edge.count.shapes import FORMS, parse
 from edge.errors import InputError
 
 MAX_FILE_BYTES = 1 << 20
@@ -141,7 +141,10 @@ def _checked(settings: Mapping[str, Any], origin: str) -> Config:
         return msgspec.convert(settings, Config)
     except msgspec.ValidationError as error:
         fault, _, key = str(error).partition(" - at `$.")
-        raise InputError(origin + (f"{key.rstrip('`')}: {fault}" if key else fault)) from error
+        key = key.rstrip("`")
+        if form := FORMS.get(key.partition("[")[0].removesuffix("s")):
+            fault += f'; write a list such as ["{form}"]'
+        raise InputError(origin + (f"{key}: {fault}" if key else fault)) from error
 
 
 def _located(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:

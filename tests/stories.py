@@ -48,12 +48,15 @@ class Story:
         config = Config(node="hall", **settings)
         recognizer = Recognizer(Embedder(pack), pack.detector, memory or memory_of(pack, Ada=ADA))
         self.pipeline = Pipeline(config, assemble_sight(config, pack), recognizer)
-        self.frames, self.results = [], []
+        self.frames, self.results, self._filmed = [], [], 0
 
     def play(self, walks, duration_s, fps=15, size=(160, 120), edit=lambda image, time_s: image):
+        """`edit` may drop a frame, by returning None."""
         for image in scene.pictures(walks, duration_s, size, fps):
-            index = len(self.results)
-            self.frames.append(frame_of(edit(image, index / fps), index, fps))
+            index, self._filmed = self._filmed, self._filmed + 1
+            if (image := edit(image, index / fps)) is None:
+                continue
+            self.frames.append(frame_of(image, index, fps))
             self.results.append(self.pipeline.step(self.frames[-1]))
         return self
 

@@ -6,9 +6,12 @@ import pytest
 
 from tools.evaluation.clips import FACE_CLIPS, score_boxes
 from tools.evaluation.contenders import EdgeId, run
+from tools.evaluation.crowds import CROWD_CLIPS, count_crossings, score_crowd, true_crossings
 from tools.evaluation.reels import REEL_FPS, REELS, score_reel
 
 MIN_NAMED_SHARE = {"bundled": 0.73, "pretrained": 0.85}
+MIN_IDF1, MAX_SWITCHES = 0.62, 88
+MAX_MISCOUNT = {"bundled": 0.08, "pretrained": 0.04}
 MAX_NAMING_S = 0.7
 BASELINE_BOXED, BASELINE_FALSE_BOXES = 3967, 22
 
@@ -36,6 +39,28 @@ def test_faces_are_boxed_as_often_as_by_the_baseline(shared, edgeid):
     assert total["false"] <= BASELINE_FALSE_BOXES
 
 
-def test_cars_have_no_faces(shared, edgeid):
-    outcome = run(edgeid, shared / "data/clips/cars-no-people.mp4")
-    assert (outcome.events, outcome.rows) == ([], [])
+def test_cars_have_no_faces_and_no_bodies(shared, edgeid):
+    for bodies in (False, True):
+        outcome = run(edgeid, shared / "data/clips/cars-no-people.mp4", bodies=bodies)
+        assert (outcome.events, outcome.rows) == ([], [])
+
+
+def test_each_visitor_to_the_room_makes_one_visit(shared, edgeid):
+    events = run(edgeid, shared / "data/clips/room-visitors.mp4").events
+    assert [event["type"] for event in events if event["type"] != "unknown"] == [
+        "appeared",
+        "left",
+    ] * 6
+
+
+@pytest.mark.parametrize("given", [True, False])
+def test_tracking_in_crowds(shared, edgeid, given):
+    pytest.importorskip("trackeval", reason="TrackEval is not installed; .ci/run installs it")
+    scores = [score_crowd(shared, edgeid, clip, given=given) for clip in CROWD_CLIPS]
+    assert sum(each.idf1 for each in scores) / len(scores) >= MIN_IDF1
+    assert sum(each.switches for each in scores) <= MAX_SWITCHES
+
+
+def test_crossings_are_counted_as_the_labelled_paths_have_them(shared, edgeid):
+    counted, labelled = count_crossings(shared, edgeid), true_crossings(shared)
+    assert counted.total() == pytest.approx(labelled.total(), rel=MAX_MISCOUNT[edgeid.name])

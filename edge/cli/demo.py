@@ -21,11 +21,13 @@ def demo(arguments: Namespace, config: Config) -> None:
     pack = choose_pack(config.models, config.state_path)
     video = arguments.annotated or "edgeid-demo.mp4"
     with TemporaryDirectory(prefix="edgeid-demo-") as folder:
-        log.info("This is a composed scene: two public-domain portraits move over a drawn room.")
+        log.info("This is a composed scene: two public-domain portraits on drawn bodies.")
         log.info("Enrolling %s from her portrait. The other visitor is not enrolled.", scene.NAME)
         Enrolment(Gallery(Path(folder)), pack).enrol({Person.named(scene.NAME): [scene.COLLINS]})
         source = f"{folder}/scene.mp4"
         scene.film(Path(source), scene.WALKS, scene.DURATION_S)
-        own = Config(state_dir=folder, node="demo", source=source, annotated=video)
+        own = Config(
+            state_dir=folder, node="demo", source=source, annotated=video, lines=(scene.DOOR,)
+        )
         daemon.run(own, pack, stop)
     log.info("Wrote %s. Next: edgeid enroll NAME PHOTO..., then edgeid run", video)

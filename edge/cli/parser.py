@@ -74,8 +74,8 @@ def _add_demo(commands: Any) -> None:
         "demo",
         "demo:demo",
         "show the whole job on a built-in scene",
-        "It enrols one person in a gallery of its own, then names her and leaves a stranger\n"
-        "unknown. The scene is composed from two public-domain portraits.",
+        "It enrols one person in a gallery of its own, then names her, counts her across a line\n"
+        "and leaves a stranger unknown. The scene is composed from two public-domain portraits.",
     ).add_argument
     add("--annotated", metavar="FILE", help="the video to write (default: edgeid-demo.mp4)")
 

@@ -1,5 +1,6 @@
 """`edgeid report` and `edgeid occupancy`."""
 
+import logging
 import sys
 import time
 from argparse import Namespace
@@ -15,6 +16,8 @@ from edge.count.totals import Occupancy, after_resets, parse_occupancy
 from edge.errors import InputError
 from edge.status import daemons
 
+log = logging.getLogger(__name__)
+
 DAYS_SHOWN: dict[Period, int] = {"hour": 1, "day": 14}
 MAX_DAYS, FIRST_DAY = 3700, date(2000, 1, 1)
 NOTHING = "nothing has been counted in {}; run a camera with --line or --zone first"
@@ -25,9 +28,10 @@ def report(arguments: Namespace, config: Config) -> None:
     files = [(target, layout) for target, layout in files if target]
     periods: list[Period] = [arguments.by or "hour"] if arguments.by or files else ["hour", "day"]
     reports = [_compiled(by, arguments, config) for by in periods]
-    if not files:
-        empty = NOTHING.format(config.state_dir)
-        print("\n\n".join(layouts.table(each) for each in reports if each.series) or empty)
+    if not any(each.series for each in reports):
+        log.warning("%s", NOTHING.format(config.state_dir))
+    elif not files:
+        print("\n\n".join(layouts.table(each) for each in reports))
     for target, layout in files:
         if target == "-":
             sys.stdout.write(layout(reports[0]))

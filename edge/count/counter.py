@@ -7,7 +7,7 @@ from typing import Any
 from edge.capture.frame import Frame
 from edge.config import Config
 from edge.count.places import Area, Passage
-from edge.count.shapes import Shape, parse
+from edge.count.shapes import MAX_SHAPES, Shape, parse
 from edge.count.totals import Count
 from edge.events import EventType
 from edge.recognize.gallery import Person
@@ -15,7 +15,8 @@ from edge.track.visitor import Visitor
 from edge.visits import Visits
 
 # The margin of hysteresis, in body heights or face sizes, and at most this share of the picture.
-BODY_MARGIN, FACE_MARGIN, MOST_MARGIN = 0.15, 0.7, 0.05
+BODY_MARGIN, FACE_MARGIN, MOST_MARGIN = 0.15, 0.8, 0.06
+ZONE_SHARE = 0.7  # of that margin, on each side of a zone's edge
 INSET_PX = 0.25  # feet that are cut off by the picture's edge stand just inside it
 COUNTS_KEPT = 1000  # of one visitor, to take back if they turn out to be staff
 
@@ -25,6 +26,8 @@ class _Walk:
     passages: dict[str, Passage]
     entered_s: dict[str, float] = field(default_factory=dict)  # of the zones that hold it
     counts: deque[Count] = field(default_factory=lambda: deque(maxlen=COUNTS_KEPT))
+    # Crossings wait until the visitor has appeared.
+    untold: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=MAX_SHAPES))
     on_foot: bool = False
     staff: bool = False
 
@@ -96,14 +99,17 @@ class Counter:
 
     def _cross(self, visitor: Visitor, walk: _Walk, point: complex, margin: float) -> None:
         for line, passage in walk.passages.items():
-            if (direction := passage.step(point, margin)) and visitor.present:
-                self._say("crossed", visitor, walk, line=line, direction=direction)
-                self._count(walk, direction, line)
+            if direction := passage.step(point, margin, visitor.seen_s):
+                walk.untold.append((line, direction))
+        while visitor.present and walk.untold:
+            line, way = walk.untold.popleft()
+            self._say("crossed", visitor, walk, line=line, direction=way)
+            self._count(walk, way, line)
 
     def _visit_zones(self, visitor: Visitor, walk: _Walk, point: complex, margin: float) -> None:
         for zone, area in self._areas.items():
             held = zone in walk.entered_s
-            if area.holds(point, margin, held) == held:
+            if area.holds(point, ZONE_SHARE * margin, held) == held:
                 continue
             if held:
                 self._exit(visitor, walk, zone)

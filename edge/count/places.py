@@ -1,5 +1,4 @@
-"""One point's dealings with one line or one zone. Both have hysteresis, and neither has a clock,
-so that the frame rate makes no difference."""
+"""One point's dealings with one line or one zone. Both have hysteresis."""
 
 from itertools import pairwise
 from typing import Literal
@@ -8,35 +7,41 @@ from edge.count.shapes import Shape, cross
 
 Direction = Literal["in", "out"]
 EDGE_SHARE = 0.4  # of the room between a line and the picture's edge: the most that a margin takes
+NEAR_SHARE, STAY_S = 0.3, 1.0
 BORDER_PX = 0.5  # a zone's edge so near the picture's is no way out
 
 
 class Passage:
-    """A crossing counts once the point has gone from a margin on one side to a margin on the other,
-    through the line and not round its end."""
+    """A crossing counts once the point has gone through the line, not round its end, and is a
+    margin beyond it. A share of the margin is enough for one who stays there."""
 
     def __init__(self, line: Shape, size: tuple[int, int]) -> None:
         self._start, end = line.points
         self._length, self._size = abs(end - self._start), size
         self._heading = (end - self._start) / self._length
-        self._last: complex | None = None  # along the line, and to its right on the screen's way in
+        self._last: complex | None = None  # along the line, and how far in
         self._side = self._crossings = 0
+        self._near_s = 0.0
 
     def restart(self) -> None:
         """The next point is of another part of the person, and says nothing of their way."""
         self._last, self._side, self._crossings = None, 0, 0
 
-    def step(self, point: complex, margin: float) -> Direction | None:
+    def step(self, point: complex, margin: float, now_s: float) -> Direction | None:
         last, here = self._last, ((point - self._start) / self._heading).conjugate()
-        self._last = here
+        self._last, side, depth = here, 1 if here.imag > 0 else -1, abs(here.imag)
         if last is not None and (last.imag > 0) != (here.imag > 0):
+            self._near_s = now_s
             along = last.real + (here.real - last.real) * last.imag / (last.imag - here.imag)
             if -BORDER_PX <= along <= self._length + BORDER_PX:
-                self._crossings += 1 if here.imag > 0 else -1
-        side = 1 if here.imag > 0 else -1
+                self._crossings += side
         if side == self._side and not self._crossings:
             return None
-        if abs(here.imag) < margin and abs(here.imag) <= EDGE_SHARE * self._room(here.real, side):
+        margin = min(margin, EDGE_SHARE * self._room(here.real, side))
+        if depth <= NEAR_SHARE * margin:
+            self._near_s = now_s
+            return None
+        if self._side and depth < margin and now_s - self._near_s < STAY_S:
             return None
         crossed = self._crossings if self._side else 0
         self._side, self._crossings = side, 0

@@ -68,6 +68,7 @@ def compile_report(
 def _edges(by: Period, first: date, last: date, now: float) -> list[float]:
     """When each period begins, and when the last one ends. A day may have 23 or 25 hours."""
     start, stop = midnight(first), min(midnight(last + timedelta(1)), now)
+    stop = max(stop, start + 1)
     if by == "day":
         starts = [midnight(first + timedelta(day)) for day in range((last - first).days + 1)]
     else:

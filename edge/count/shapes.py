@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 MAX_SHAPES, MAX_CORNERS, MAX_NAME_LENGTH = 64, 100, 64
 
 Kind = Literal["line", "zone", "mask"]
-_FORMS = {
+FORMS = {
     "line": "NAME=X1,Y1,X2,Y2",
     "zone": "NAME=X1,Y1,X2,Y2,X3,Y3...",
     "mask": "[NAME=]X1,Y1,X2,Y2,X3,Y3...",
@@ -41,7 +41,7 @@ def parse(kind: Kind, texts: Iterable[str]) -> list[Shape]:
                 raise ValueError(f"another {kind} has this name")
         except ValueError as error:
             raise ValueError(
-                f"{kind} {text[:80]!r}: {error}; expected {_FORMS[kind]}, "
+                f"{kind} {text[:80]!r}: {error}; expected {FORMS[kind]}, "
                 "in fractions of the frame from 0 to 1"
             ) from None
         if len(shapes) > MAX_SHAPES:

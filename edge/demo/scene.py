@@ -1,4 +1,4 @@
-"""A composed scene: heads cut from portraits (see CREDITS.md) walk across a drawn room."""
+"""A composed scene: heads from portraits (see CREDITS.md) on drawn bodies, in a drawn room."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -42,10 +42,13 @@ class Walk(NamedTuple):
         return complex(place.real * size[0], place.imag * size[1]) + bob, eyes_px
 
 
+BLUE, GREY = ((150, 95, 45), (70, 50, 40)), ((70, 70, 75), (50, 50, 55))
 WALKS = (
-    Walk(COLLINS, 0.5, 6.5, 0.12 + 0.42j, 0.42 + 0.5j, (12, 20)),
-    Walk(HOPPER, 3.0, 8.5, 0.9 + 0.42j, 0.68 + 0.5j, (12, 20)),
+    Walk(COLLINS, 0.5, 4.0, 0.12 + 0.25j, 0.42 + 0.25j, (12, 14), outfit=BLUE),
+    Walk(None, 4.0, 7.0, 0.42 + 0.25j, 0.15 + 0.25j, (14, 8), outfit=BLUE),
+    Walk(HOPPER, 3.0, 8.5, 0.9 + 0.25j, 0.7 + 0.25j, (12, 15), outfit=GREY),
 )
+DOOR = "door=0.28,0,0.28,1"
 DURATION_S = 10.5
 
 

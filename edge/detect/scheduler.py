@@ -16,8 +16,9 @@ SCAN_SOONEST_S = 0.06  # when motion begins or a face is lost; the wait grows wh
 SCAN_BACKOFF = 1.5
 SCAN_EMPTY_S = 0.25  # the longest, with motion and nobody in view
 SCAN_BUSY_S = 0.5  # the longest, with motion beside the faces in view
+SCAN_AIDED_S = 1.0  # the same, if the person detector watches for newcomers too
 SCAN_STILL_S = 5.0  # with no motion
-FINE_EMPTY_S, FINE_BUSY_S = 0.5, 2.0  # between the scans at full analysis size
+FINE_EMPTY_S, FINE_BUSY_SCANS = 0.5, 4  # between the scans at full analysis size
 HALVED_FROM_PX = 240  # smaller frames are always scanned whole
 # A half-size scan is not trusted with a new face, or a lost track, smaller than these.
 SMALL_FACE_PX, SMALL_TRACK_PX = 24, 40
@@ -36,7 +37,8 @@ class Findings(NamedTuple):
 
 
 class Scheduler:
-    def __init__(self, detector: FaceDetector) -> None:
+    def __init__(self, detector: FaceDetector, *, aided: bool) -> None:
+        self._busy_s = SCAN_AIDED_S if aided else SCAN_BUSY_S
         self._detector, self._card = detector, detector.card
         self._far = FarSearch(detector)
 
@@ -46,6 +48,10 @@ class Scheduler:
         self._scanned_s = self._fine_s = -math.inf
         self._wait_s = SCAN_SOONEST_S
         self._in_view = 0
+
+    def hurry(self) -> None:
+        """Somebody has come: scan soon, and at full size."""
+        self._wait_s, self._fine_s = 0, -math.inf
 
     def find(self, frame: Frame, tracks: list[Track], wanted: list[Track]) -> Findings:
         """`wanted` holds the tracks that recognition needs a view of."""
@@ -75,7 +81,9 @@ class Scheduler:
         Most scans are at half size, for a quarter of the cost. That shows every face that could be
         named, and hints at smaller ones.
         """
-        fine_due = frame.time_s - self._fine_s >= (FINE_BUSY_S if held else FINE_EMPTY_S)
+        fine_due = frame.time_s - self._fine_s >= (
+            FINE_BUSY_SCANS * self._busy_s if held else FINE_EMPTY_S
+        )
         fine = fine or fine_due or max(frame.size) < HALVED_FROM_PX
         fresh = []
         if not fine:
@@ -117,7 +125,7 @@ class Scheduler:
                 return False
         else:
             longer_s = max(self._wait_s * SCAN_BACKOFF, SCAN_SOONEST_S)
-            self._wait_s = min(longer_s, SCAN_BUSY_S if held else SCAN_EMPTY_S)
+            self._wait_s = min(longer_s, self._busy_s if held else SCAN_EMPTY_S)
         self._gate.settle(frame.grey)
         self._scanned_s = frame.time_s
         return True

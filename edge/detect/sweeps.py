@@ -12,10 +12,11 @@ from edge.track.body import Body
 # Seconds between sweeps.
 URGENT_S = 0.09  # while a body is new, just lost, slipping or among others
 LOOKOUT_S = 0.19  # while somebody walks, or something moves in an empty scene
-ROUTINE_S = 0.5  # while bodies stay where they are, or follow their faces
+ROUTINE_S = 0.5  # while bodies stay where they are
+LED_S = 1.0  # while bodies follow their faces
 STILL_S = 2.0  # while nothing moves
 EMPTY_S = 5.0  # and nobody is there
-FINE_S = 2.0  # between sweeps at full size, while everybody in view is tall
+FINE_S = 3.0  # between sweeps at full size, while everybody in view is tall
 HALVED_FROM_PX, TALL_PX = 240, 100  # the frame's longer side, and a body's height
 SLIPPING_GRIP, WALKING = 0.65, 0.25  # the second in body heights a second
 JUST_LOST_S = 0.5
@@ -29,7 +30,8 @@ class Sweeps:
     def reset(self, masks: Masks) -> None:
         """Forget the scene."""
         self._gate = MotionGate(masks, TRACK_REACH)
-        self._swept_s = self._fine_s = -math.inf
+        self._swept_s = self._fine_s = self._gated_s = -math.inf
+        self._stirred = False
 
     def find(self, frame: Frame, bodies: Sequence[Body], *, now: bool) -> list[Figure] | None:
         """None if it is not yet time. `now` asks for a sweep, to find the body of a new face."""
@@ -53,16 +55,20 @@ class Sweeps:
         wait_s = min((_wait_s(body, now_s) for body in bodies), default=EMPTY_S)
         if waited_s >= wait_s:
             return True
-        if waited_s < (ROUTINE_S if any(body.led for body in bodies) else LOOKOUT_S):
+        # Beside a face, motion that goes on is most likely the camera's own.
+        restless = self._stirred and any(body.led for body in bodies)
+        if waited_s < (ROUTINE_S if restless else LOOKOUT_S) or now_s - self._gated_s < URGENT_S:
             return False
-        return self._gate.unexplained(frame.grey, [body.box for body in bodies if body.visible])
+        held = [body.box for body in bodies if body.visible]
+        self._stirred, self._gated_s = self._gate.unexplained(frame.grey, held), now_s
+        return self._stirred
 
 
 def _wait_s(body: Body, now_s: float) -> float:
     if not body.confirmed:
         return URGENT_S
     if body.led:
-        return ROUTINE_S
+        return LED_S
     if not body.visible:
         return URGENT_S if now_s - body.seen_s < JUST_LOST_S else LOOKOUT_S
     if body.grip < SLIPPING_GRIP or (body.crowded and body.speed > WALKING):

@@ -23,7 +23,9 @@ SIZE_LIMIT = 3.8  # beyond it a side adds little, since a half-hidden body's box
 CLEAR_LEAD = 8.0  # a pair that leads its rivals by this much on motion is not in doubt
 CONFUSED_LEAD = 2.0  # and one that leads by less than this with its clothes is a guess
 CLOTHES_WEIGHT, VAGUENESS_WEIGHT, MISSED_TOLL, COST_LIMIT = 9.0, 0.45, 2.0, 14.0
-CASCADE_S = (1.1, np.inf)  # bodies that were seen within each time choose before the rest
+CASCADE_S = (1.3, np.inf)  # bodies that were seen within each time choose before the rest
+NEAR_COVER, STRAY_COVER, STRAY_RATIO = 0.2, 0.35, 2.5
+ENTRANCE_S = 1.0  # so new a body may not yet have shown its clothes
 MIN_IOU, WEAK_IOU = 0.4, 0.44
 CROWDED_COVER, DUPLICATE_COVER = 0.26, 0.65
 
@@ -61,6 +63,7 @@ class BodyTracker:
         pairs = self._cascade(confirmed, strong, look, frame.time_s)
         pairs |= _by_overlap([b for b in self.bodies if b.visible], strong, pairs, MIN_IOU)
         pairs |= _by_overlap([b for b in confirmed if b.visible], weak, pairs, WEAK_IOU)
+        pairs |= _strays(confirmed, strong, pairs, look, frame.time_s)
         for body in self.bodies:
             body.sought_s = frame.time_s
         for body, figure in pairs.items():
@@ -141,6 +144,32 @@ def _in_doubt(costs: Array, lost: Array) -> Array:
     rivalled = (close.sum(1, keepdims=True) > 1) | (close.sum(0) > 1)
     doubted: Array = close & (rivalled | lost[:, None])
     return doubted
+
+
+def _strays(
+    bodies: list[Body],
+    figures: list[Figure],
+    paired: dict[Body, Figure],
+    look: Callable[[Figure], Look],
+    now_s: float,
+) -> dict[Body, Figure]:
+    """Somebody who jumps, ducks or comes in from below the camera leaves the gate. They are known
+    by being the only one there, in clothes that are not plainly others."""
+    taken, found = set(paired.values()), {}
+    left = [body for body in bodies if body not in paired]
+    for figure in figures if left else ():
+        if figure in taken:
+            continue
+        near = [body for body in bodies if body.box.cover(figure.box) > NEAR_COVER]
+        if len(near) != 1 or (body := near[0]) in paired or body in found:
+            continue
+        ratio = figure.box.h / body.box.h
+        if body.box.cover(figure.box) < STRAY_COVER or not 1 / STRAY_RATIO < ratio < STRAY_RATIO:
+            continue
+        if now_s - body.born_s < ENTRANCE_S or body.clothes.unlike(look(figure).vector) < 1:
+            body.loosen()
+            found[body] = figure
+    return found
 
 
 def _by_overlap(

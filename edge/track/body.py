@@ -22,20 +22,23 @@ DETECTION_SD = np.array([0.04, 0.055, 0.25, 0.1])
 FIRST_RATE_SD = np.array([1.0, 0.4, 0.2, 0.2])
 AGITATION = np.array([0.45, 0.22, 0.3, 0.25])
 RATE_MEMORY_S = np.array([4.0, 1.3, 0.3, 0.6])
+LOOSENED_SD = np.array([0.3, 0.3, 0.6, 0.4])
 PATCH_SD, FACE_SD = 0.08, 0.05  # in body heights
 WEAK_LOOSENESS = 0.7  # what a weak detection adds to the error, as a share
 MISSHAPEN_WEIGHT = 0.12  # a box of a surprising size is of half a body, or of two
 # The patch's least grip: to carry a body, to add to a detection, and once the detector has missed.
 MIN_GRIP, HELPING_GRIP, LONE_GRIP = 0.47, 0.65, 0.72
+STILL_GRIP, STILL_AFTER_S = 0.88, 0.6  # after so long, a patch that has strayed is on the wall
 # Without the detector, a body is held for as long again as it was detected, within these limits.
 MIN_HOLD_S, MAX_HOLD_S = 0.3, 3.0
 GAP_S = 0.33  # after so long unseen, the body that is found may be somebody else's
-FIXTURE_S = 2.0
+FIXTURE_S, LIVING_HITS = 2.0, 3
 PLAIN_WIDTHS, CROWDED_PLAIN_WIDTHS = 0.35, 1.0  # a shift that shows it alive
 
 
 class Body:
     def __init__(self, figure: Figure, clothes: Clothes, grey: Image, now_s: float) -> None:
+        self._hits = 1
         self.confirmed = False
         self.moved = False  # a mannequin never does
         self.visible = True
@@ -77,7 +80,7 @@ class Body:
         self._place()
 
     def detect(self, figure: Figure, grey: Image, *, weak: bool) -> None:
-        pose = pose_of(figure.box)
+        pose, led = pose_of(figure.box), self.led
         if self._now_s - self.seen_s > GAP_S:
             self.doubted_s = self._now_s
         if self.visible:
@@ -95,9 +98,17 @@ class Body:
         self._patch, self._from_face = patches.sample(grey, self.state, 0), None
         self.figure, self.grip, self.visible = figure, 1.0, True
         self.detected_s = self.sought_s = self.seen_s = self._now_s
-        if not (self.moved or weak):
+        self._hits += not weak
+        if self._hits >= LIVING_HITS and not (self.moved or weak or led):  # a face is surer
             plain = CROWDED_PLAIN_WIDTHS if self.crowded else PLAIN_WIDTHS
             self.moved = self._stillness.broken(grey, _trunk(figure.box), plain)
+
+    def loosen(self) -> None:
+        """It has been found far from its prediction, which is therefore worth little."""
+        sd = LOOSENED_SD * units(self.state[:, kalman.VALUE])
+        self.state[:, kalman.VALUE_VAR] += sd**2
+        self.state[:2, kalman.RATE_VAR] += sd[:2] ** 2
+        self.doubted_s = self._now_s
 
     def carry(self, grey: Image, face: complex | None) -> None:
         """Follow it without the detector: by its face if that is in view, else by its patch."""
@@ -109,7 +120,8 @@ class Body:
             elif not (self.missed and self.crowded):  # its patch would take to whoever hides it
                 x, y, self.grip = patches.find(grey, self.state, self._patch)
                 centre = complex(x, y)
-        self.visible = self.grip >= (LONE_GRIP if self.missed else MIN_GRIP)
+        lone = STILL_GRIP if self._now_s - self.detected_s > STILL_AFTER_S else LONE_GRIP
+        self.visible = self.grip >= (lone if self.missed else MIN_GRIP)
         if self.visible:
             self._move(centre, sd)
             self.seen_s = self._now_s

@@ -13,6 +13,7 @@ from edge.nets.network import Network
 from edge.recognize.embedder import unit
 
 LOOKS_KEPT, LOOK_GAP_S = 6, 0.4
+FRAMING_RATIO = 1.35  # of boxes' shapes: a head and shoulders never look like the whole person
 CHANGED_LOOKS = 3  # so many in a row have to be unlike the earlier ones
 
 
@@ -25,8 +26,8 @@ class BodyEmbedder:
         return unit(self._network(cv2.resize(crop, self.card.crop_px))["embedding"].ravel())
 
     def look(self, frame: Frame, box: Box) -> "Look":
-        zoom = frame.zoom
-        return Look(self, cut(frame.full, box.scaled(zoom, zoom), self.card.crop_px), frame.time_s)
+        crop = cut(frame.full, box.scaled(frame.zoom, frame.zoom), self.card.crop_px)
+        return Look(self, crop, frame.time_s, box.h / box.w)
 
 
 def cut(image: Image, box: Box, most_px: tuple[int, int]) -> Image:
@@ -36,8 +37,8 @@ def cut(image: Image, box: Box, most_px: tuple[int, int]) -> Image:
 
 
 class Look:
-    def __init__(self, embed: BodyEmbedder, crop: Image, time_s: float) -> None:
-        self._embed, self._crop, self.time_s = embed, crop, time_s
+    def __init__(self, embed: BodyEmbedder, crop: Image, time_s: float, tallness: float) -> None:
+        self._embed, self._crop, self.time_s, self.tallness = embed, crop, time_s, tallness
 
     @cached_property
     def vector(self) -> Array:
@@ -61,7 +62,7 @@ class Clothes:
     @property
     def vector(self) -> Array:
         if self._vector is None:
-            self._vector = _mean(self.looks)
+            self._vector = unit(np.sum([look.vector for look in self.looks], axis=0))
         return self._vector
 
     def unlike(self, vector: Array) -> float:
@@ -73,12 +74,15 @@ class Clothes:
         earlier, latest = self.looks[:-CHANGED_LOOKS], self.looks[-CHANGED_LOOKS:]
         if not earlier or latest[0].time_s <= time_s:
             return 0.0
-        return self._unlikeness(max(float(_mean(earlier) @ look.vector) for look in latest))
+        tallness = max(look.tallness for look in latest)
+        if (
+            not 1 / FRAMING_RATIO
+            < tallness / max(look.tallness for look in earlier)
+            < FRAMING_RATIO
+        ):
+            return 0.0
+        return self._unlikeness(max(float(a.vector @ b.vector) for a in earlier for b in latest))
 
     def _unlikeness(self, cosine: float) -> float:
         same, other = self._card.same_cosine, self._card.other_cosine
         return (same - cosine) / (same - other)
-
-
-def _mean(looks: list[Look]) -> Array:
-    return unit(np.sum([look.vector for look in looks], axis=0))

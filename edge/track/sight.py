@@ -24,7 +24,7 @@ class Sight:
         detector: FaceDetector,
         people: tuple[Sweeps | GivenDetections, BodyEmbedder] | None,
     ) -> None:
-        self._scheduler = Scheduler(detector)
+        self._scheduler = Scheduler(detector, aided=people is not None)
         self._faces = Tracker(detector.card, config.left_after_s)
         self._finder = people[0] if people else None
         self._bodies = people and BodyTracker(people[0].scores, people[1], config.left_after_s)
@@ -78,3 +78,5 @@ class Sight:
         self._bodies.update(frame, figures and [f for f in figures if not hides(f.box)], faces)
         for body in self.bodies:
             body.visible = body.visible and not hides(body.box)
+            if faces and body.born_s == frame.time_s and not self._new_face:
+                self._scheduler.hurry()

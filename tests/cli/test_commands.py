@@ -19,7 +19,10 @@ def test_the_demo_names_one_person_leaves_one_unknown_and_stores_nothing(tmp_pat
     done = edgeid("demo", cwd=tmp_path)
     assert done.returncode == 0
     assert "composed scene" in done.stderr
-    verdicts = [(e["type"], e["name"]) for e in events_in(done.stdout) if e["type"] != "appeared"]
+    events = events_in(done.stdout)
+    crossings = [(e["name"], e["direction"]) for e in events if e["type"] == "crossed"]
+    assert crossings == [(scene.NAME, "in"), (scene.NAME, "out")]
+    verdicts = [(e["type"], e["name"]) for e in events if e["type"] not in ("appeared", "crossed")]
     assert verdicts[:2] == [("identified", scene.NAME), ("unknown", None)]
     assert verdicts[2:] == [("left", scene.NAME), ("left", None)]
     assert [path.name for path in tmp_path.iterdir()] == ["edgeid-demo.mp4"]

@@ -88,4 +88,4 @@ def test_a_file_with_given_boxes_counts_and_stores_nothing(shopper, tmp_path):
     assert set(tracks[:, 1]) == {events[0]["track"]}
     assert tracks[:, 2:6] == pytest.approx(np.array(rows)[:, 2:6], abs=2)
     assert not (tmp_path / "state").exists()
-    assert "nothing has been counted" in edgeid("report").stdout
+    assert "nothing has been counted" in edgeid("report").stderr

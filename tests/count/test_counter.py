@@ -1,5 +1,6 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from edge.demo.scene import Walk
@@ -31,6 +32,24 @@ def test_one_who_hovers_counts_nothing_and_one_who_passes_counts_once(pack, fps)
         Walk(None, 1, 6, RIGHT + 0.4j, LEFT + 0.4j, FAR, outfit=GREEN),
     ]
     assert crossings(Story(pack, lines=DOOR).play(walks, 7, fps, SIZE)) == [("door", "out")]
+
+
+@pytest.mark.parametrize(("fps", "kept"), [(5, 1), (15, 1), (30, 0.3)])
+def test_a_busy_door_gives_the_same_totals_at_any_frame_rate(bundled, fps, kept):
+    rng, walks = np.random.default_rng(0), []
+    for index in range(9):
+        ends = [-0.05 + 0.07j * (index % 5 + 1), 1.05 + 0.07j * (index % 5 + 1)]
+        outfit = rng.integers(20, 220, (2, 3)).tolist()
+        ends = ends[::-1] if index % 3 == 2 else ends
+        walks.append(
+            Walk(None, 0.8 * index, 0.8 * index + rng.uniform(3, 5), *ends, FAR, 1, outfit)
+        )
+
+    def drop(image, time_s):
+        return image if rng.random() < kept else None
+
+    story = Story(bundled, lines=DOOR).play(walks, 11, fps, SIZE, drop)
+    assert totals(story) == {"in": 6, "out": 3}
 
 
 def test_a_body_is_tested_at_its_feet_and_a_lone_face_at_its_centre(bundled):

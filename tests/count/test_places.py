@@ -1,4 +1,5 @@
 import cmath
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -15,9 +16,10 @@ ELL = Shape("ell", (20 + 20j, 80 + 20j, 80 + 50j, 50 + 50j, 50 + 80j, 20 + 80j))
 POINTS = st.builds(complex, st.floats(1, 99), st.floats(1, 99))
 
 
-def crossings(path, line=DOOR):
-    passage = Passage(line, SIZE)
-    return [way for point in path if (way := passage.step(point, MARGIN))]
+def crossings(path, line=DOOR, duration_s=0.9):
+    passage, times = Passage(line, SIZE), np.linspace(0, duration_s, len(path))
+    ways = (passage.step(point, MARGIN, at) for point, at in zip(path, times, strict=True))
+    return list(filter(None, ways))
 
 
 def test_on_a_line_drawn_downward_in_is_from_left_to_right():
@@ -33,17 +35,22 @@ def test_hovering_counts_nothing_and_then_going_on_counts_once(offsets):
     assert crossings([30 + 50j, *hover, 70 + 50j]) == ["in"]
 
 
+@pytest.mark.parametrize("fps", [5, 15, 30])
+def test_a_minute_of_swaying_counts_nothing_but_staying_just_inside_counts(fps):
+    sway = 50 + 50j + 3.9 * np.sin(np.arange(60 * fps) / fps * np.pi)
+    assert crossings([30 + 50j, *sway], duration_s=60) == []
+    assert crossings([30 + 50j, *[52 + 50j] * 2 * fps], duration_s=2) == ["in"]
+
+
 def test_going_round_the_end_counts_nothing():
     assert crossings([30 + 50j, 30 + 90j, 70 + 90j, 70 + 50j]) == []
     assert crossings([30 + 50j, 30 + 90j, 70 + 90j, 70 + 50j, 30 + 50j]) == ["out"]
 
 
-@given(st.lists(POINTS, min_size=2, max_size=8), st.integers(2, 12))
+@given(st.lists(POINTS, max_size=8), st.integers(2, 12))
 def test_the_frame_rate_makes_no_difference(corners, frames):
-    line = Shape("", (50, 50 + 100j))
-    path = np.concatenate(
-        [np.linspace(*corners[i : i + 2], frames) for i in range(len(corners) - 1)]
-    )
+    line, corners = Shape("", (50, 50 + 100j)), [10 + 50j, *corners, 90 + 50j]
+    path = np.concatenate([np.linspace(a, b, frames) for a, b in pairwise(corners)])
     assert crossings(path.tolist(), line) == crossings(corners, line)
 
 

@@ -9,9 +9,16 @@ from edge.nets.cards import read_pack
 
 
 def test_the_bundled_models_are_int8_throughout(bundled):
-    for card in (bundled.detector, bundled.embedder):
+    for card in bundled.cards:
         tensors = Interpreter(model_content=bundled.weights(card)).get_tensor_details()
         assert {tensor["dtype"] for tensor in tensors} == {np.int8, np.int32}
+
+
+def test_a_pack_with_no_models_for_bodies_gets_the_bundled_ones(bundled, tmp_path):
+    for path in bundled.folder.glob("face-*"):
+        shutil.copy(path, tmp_path)
+    pack = read_pack(tmp_path)
+    assert list(map(pack.weights, pack.cards)) == list(map(bundled.weights, bundled.cards))
 
 
 def test_any_folder_of_cards_is_a_pack_and_its_faults_are_named(bundled, tmp_path):

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from trackeval.metrics import CLEAR, HOTA, Identity
 
 from edge.arrays import Array
 from edge.capture.files import VideoFile
@@ -36,6 +35,8 @@ class Scores(NamedTuple):
 
 def score_tracks(truth: Array, tracks: Array) -> Scores:
     """Both are MOTChallenge rows."""
+    from trackeval.metrics import CLEAR, HOTA, Identity
+
     frames = range(1, int(truth[:, 0].max()) + 1)
     data: dict[str, object] = {"num_timesteps": len(frames)}
     for side, rows in {"gt": truth, "tracker": tracks}.items():
@@ -99,12 +100,9 @@ def labelled_crossings(truth: Array, line: Shape) -> Counter[str]:
     return crossings
 
 
-def count_crossings(
-    shared: Path, contender: Contender, video: Path | None = None
-) -> Counter[tuple[str, str]]:
-    """On PETS09, or on a copy of it."""
+def count_crossings(shared: Path, contender: Contender) -> Counter[tuple[str, str]]:
     options = [part for line in LINES for part in ("--line", line)]
-    events = run(contender, video or shared / "data/crowd/PETS09-S2L1.mp4", options=options).events
+    events = run(contender, shared / "data/crowd/PETS09-S2L1.mp4", options=options).events
     return Counter((e["line"], e["direction"]) for e in events if e["type"] == "crossed")
 
 
