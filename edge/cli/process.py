@@ -26,6 +26,7 @@ def prepare(command: str) -> None:
     logging.basicConfig(format="edgeid: %(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)
     if command in ("run", "demo"):
+        sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would load 18 MB of it
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
     compiled = command in ("run", "demo") and load_kernels()

@@ -1,4 +1,4 @@
-"""A writer of small TFLite graphs: channels last, float weights, any input size."""
+"""A writer of small TFLite graphs: channels last, any input size."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -97,6 +97,19 @@ class Graph:
             operator.builtinOptions = _table(options, **fields)
         self.operators.append((name, operator))
         return result
+
+    def narrow(self, kernel: int) -> Array:
+        """Round a convolution's weights to int8. Returns each output channel's scale."""
+        weights = self.constants[kernel]
+        scales: Array = np.maximum(abs(weights).max((1, 2, 3)), 1e-4) / 127
+        self.constants[kernel] = np.rint(weights / scales[:, None, None, None]).astype("i1")
+        self.set_levels(kernel, scales, 0)
+        return scales
+
+    def set_levels(self, index: int, scales: Array, zero: int) -> None:
+        self.tensors[index].quantization = _table(
+            "QuantizationParameters", scale=scales.tolist(), zeroPoint=[zero] * len(scales)
+        )
 
     def serialize(self, outputs: Mapping[str, int]) -> bytes:
         buffers = [_table("Buffer")]

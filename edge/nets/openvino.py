@@ -10,6 +10,7 @@ from ai_edge_litert.schema_py_generated import ActivationFunctionType
 from edge.arrays import Array
 from edge.nets.graph import Graph
 
+NARROWED_WEIGHTS = 20_000  # a larger kernel is kept as int8, to save memory
 _TYPES = {"f16": "<f2", "i32": "<i4", "i64": "<i8"}
 _RECTIFIERS = {"ReLU": ActivationFunctionType.RELU, "Clamp": ActivationFunctionType.RELU6}
 
@@ -51,6 +52,9 @@ def detector(xml: bytes, blob: bytes) -> bytes:
             x, weights, bias = model.head(class_head, anchor, 2)  # a person, then background
             x = graph.conv(x, weights[:1] - weights[1:], bias[:1] - bias[1:])
             scores.append(graph.rows(graph.op("LOGISTIC", [x]), 1))
+    for name, operator in graph.operators:
+        if name == "CONV_2D" and graph.constants[operator.inputs[1]].size >= NARROWED_WEIGHTS:
+            graph.narrow(operator.inputs[1])
     outputs = {"scores": scores, "boxes": boxes}
     return graph.serialize({name: graph.concatenate(rows, 0) for name, rows in outputs.items()})
 

@@ -31,7 +31,7 @@ def quantise(graph: Graph, outputs: dict[str, int], samples: list[Image]) -> byt
             _quantise_kernel(graph, levels[x][0], *others)
     for index, (scale, zero) in levels.items():
         graph.tensors[index].type = schema.TensorType.INT8
-        graph.tensors[index].quantization = _parameters(np.array([scale]), zero)
+        graph.set_levels(index, np.array([scale]), zero)
     return graph.serialize(outputs)
 
 
@@ -57,16 +57,6 @@ def _levels(low: float, high: float) -> tuple[float, int]:
 
 
 def _quantise_kernel(graph: Graph, input_scale: float, kernel: int, bias: int) -> None:
-    """Each output channel has its own scale."""
-    weights = graph.constants[kernel]
-    scales = np.maximum(abs(weights).max((1, 2, 3)), 1e-4) / 127
-    graph.constants[kernel] = np.rint(weights / scales[:, None, None, None]).astype("i1")
-    graph.constants[bias] = np.rint(graph.constants[bias] / (scales * input_scale)).astype("i4")
-    graph.tensors[kernel].quantization = _parameters(scales, 0)
-    graph.tensors[bias].quantization = _parameters(scales * input_scale, 0)
-
-
-def _parameters(scales: Array, zero: int) -> object:
-    parameters = schema.QuantizationParametersT()
-    parameters.scale, parameters.zeroPoint = scales.tolist(), [zero] * len(scales)
-    return parameters
+    scales = graph.narrow(kernel) * input_scale
+    graph.constants[bias] = np.rint(graph.constants[bias] / scales).astype("i4")
+    graph.set_levels(bias, scales, 0)

@@ -74,7 +74,7 @@ def losses(found: Tensor, people: Tensor) -> dict[str, Tensor]:
 
 
 def main() -> None:
-    args = loop.arguments(__doc__, steps=20_000)
+    args = loop.arguments(__doc__, steps=22_000)
     scenes, net = SceneMaker(args.work), PersonNet().to(DEVICE)
 
     def batch_losses(rng: np.random.Generator) -> dict[str, Tensor]:
