@@ -1,0 +1,1 @@
+"""Following any object from one box, with no detector."""
