@@ -15,11 +15,21 @@ from msgspec import Meta, Struct, field
 
 from edge.count.shapes import FORMS, parse
 from edge.errors import InputError
+from edge.framing.modes import Mode
 
-MAX_FILE_BYTES = 1 << 20
-_OUTPUT_KEYS = ("events", "face_tracks", "people_tracks", "annotated", "subtitles")
+MAX_FILE_BYTES, MAX_FRAMED_PX = 1 << 20, 4096
+_OUTPUT_KEYS = (
+    "events",
+    "face_tracks",
+    "people_tracks",
+    "annotated",
+    "subtitles",
+    "framed",
+    "crops",
+    "positions",
+)
 _PATH_KEYS = ("state_dir", "models", "source", "detections", *_OUTPUT_KEYS)
-_NOT_A_PATH = re.compile(r"-|bundled|(webcam|picamera|jetson)(:\d+)?|.*://.*", re.S)
+_NOT_A_PATH = re.compile(r"-|bundled|virtualcam|mqtt|(webcam|picamera|jetson)(:\d+)?|.*://.*", re.S)
 
 
 def _folder(systemd_variable: str, users: Path) -> Path:
@@ -57,6 +67,11 @@ class Config(Struct, frozen=True, kw_only=True):
     detections: Text | None = None
     annotated: Text | None = None
     subtitles: Text | None = None
+    framing: str = "group"
+    framed: Text | None = None
+    framed_size: str | None = None
+    crops: Text | None = None
+    positions: Text | None = None
     people: bool = True
     recognition: bool = True
     learning: bool = True
@@ -69,12 +84,18 @@ class Config(Struct, frozen=True, kw_only=True):
     occupancy_reset: str = "03:00"
 
     def __post_init__(self) -> None:
-        if self.capture_size is not None and not self.capture_px:
-            raise ValueError(f"capture_size: expected WIDTHxHEIGHT, not {self.capture_size!r}")
+        for key, text in {
+            "capture_size": self.capture_size,
+            "framed_size": self.framed_size,
+        }.items():
+            if text is not None and not _pixels(text):
+                raise ValueError(f"{key}: expected WIDTHxHEIGHT, not {text!r}")
+        if any(side % 2 or side > MAX_FRAMED_PX for side in self.framed_px or ()):
+            raise ValueError(f"framed_size: H.264 needs even sides, of up to {MAX_FRAMED_PX} px")
         if not (re.fullmatch(r"[^/+#]{1,64}", self.node) and self.node.isprintable()):
             raise ValueError(f"node: expected 1 to 64 characters, none of / + #, not {self.node!r}")
         lines = [line.name for line in parse("line", self.lines)]
-        parse("zone", self.zones)
+        Mode.parse(self.framing, self.zone_names)
         parse("mask", self.masks)
         if strays := [door for door in self.doors or () if door not in lines]:
             raise ValueError(f"doors: no line is called {strays[0]!r}")
@@ -102,15 +123,30 @@ class Config(Struct, frozen=True, kw_only=True):
 
     @property
     def capture_px(self) -> tuple[int, int] | None:
-        match = re.fullmatch(r"([1-9][0-9]{1,3})[xX]([1-9][0-9]{1,3})", self.capture_size or "")
-        return (int(match[1]), int(match[2])) if match else None
+        return _pixels(self.capture_size)
+
+    @property
+    def framed_px(self) -> tuple[int, int] | None:
+        return _pixels(self.framed_size)
+
+    @property
+    def zone_names(self) -> list[str]:
+        return [zone.name for zone in parse("zone", self.zones)]
+
+
+def _pixels(text: str | None) -> tuple[int, int] | None:
+    match = re.fullmatch(r"([1-9][0-9]{1,3})[xX]([1-9][0-9]{1,3})", text or "")
+    return (int(match[1]), int(match[2])) if match else None
 
 
 def load(file: Path | None, flags: Mapping[str, Any]) -> Config:
     """`flags` holds only the options that were given."""
     path = file or default_file()
     settings = _read(path) if file or path.exists() else {}
-    _checked(settings, f"{path}: ")
+    # The file's framing may name a zone that a flag defines.
+    _checked(
+        {k: v for k, v in settings.items() if k != "framing" or "zones" not in flags}, f"{path}: "
+    )
     if "lines" in flags:  # the file's doors are among the file's lines
         settings.pop("doors", None)
     return _checked(_located(settings, path.parent) | dict(flags), "")

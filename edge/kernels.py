@@ -6,7 +6,10 @@ import mmap
 import sys
 from pathlib import Path
 
-MODULES = tuple(f"edge.track.{name}" for name in ("assignment", "attractor", "expert", "patches"))
+MODULES = tuple(
+    f"edge.track.{name}"
+    for name in ("assignment", "attractor", "expert", "fusion.gradients", "patches")
+)
 
 
 def load_kernels() -> bool:

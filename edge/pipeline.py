@@ -8,28 +8,17 @@ from edge.config import Config
 from edge.count.counter import Counter
 from edge.count.totals import Count
 from edge.events import Event, Presence
+from edge.framing.framer import Framer
 from edge.geometry import Box
 from edge.recognize.identity import Lesson
 from edge.recognize.memory import Memory
 from edge.recognize.reasons import Reason
 from edge.recognize.recognizer import Recognizer
+from edge.sightings import Sighting
 from edge.track.sight import Sight
 from edge.track.visitor import Visitor
 from edge.track.visitors import Visitors
 from edge.visits import Visits
-
-
-class Sighting(NamedTuple):
-    """Somebody in view. The boxes are in source pixels, and at least one is there."""
-
-    track: int
-    face: Box | None
-    body: Box | None
-    name: str | None
-    unknown: bool
-    reason: Reason | None = None  # why it has no name
-    eye_distance_px: float = 0.0  # in source pixels
-    doubted_s: float = 0.0  # when the track may last have passed to another face
 
 
 class Result(NamedTuple):
@@ -39,11 +28,18 @@ class Result(NamedTuple):
     lessons: Sequence[Lesson] = ()
     counts: Sequence[Count] = ()  # changes to the totals
     zones: dict[str, int] = {}  # noqa: RUF012 - how many are in each; never changed in place
+    window: Box | None = None  # of the framing, in source pixels
 
 
 class Pipeline:
-    def __init__(self, config: Config, sight: Sight, recognizer: Recognizer | None) -> None:
-        self._sight, self._recognizer = sight, recognizer
+    def __init__(
+        self,
+        config: Config,
+        sight: Sight,
+        recognizer: Recognizer | None,
+        framer: Framer | None = None,
+    ) -> None:
+        self._sight, self._recognizer, self._framer = sight, recognizer, framer
         self._visits = Visits(config.node)
         self._visitors = Visitors(config.left_after_s, lambda v: bool(self._visits.label(v)[0]))
         self._counter = Counter(config, self._visits)
@@ -68,7 +64,10 @@ class Pipeline:
                 visits.record(verdict)
         self._counter.step(frame, visitors)
         shown = [visitor for visitor in visitors if visitor.shown_face or visitor.shown_body]
-        return self._result([self._sighting(visitor, frame) for visitor in shown])
+        sightings = [self._sighting(visitor, frame) for visitor in shown]
+        return self._result(
+            sightings, self._framer.step(frame, sightings) if self._framer else None
+        )
 
     def remember(self, memory: Memory) -> None:
         """Change to another gallery. What follows from that is in the next result."""
@@ -114,11 +113,12 @@ class Pipeline:
             reason,
             face.eye_distance_px * zoom if face else 0.0,
             max(visitor.doubted_s, visitor.jolted_s),
+            self._counter.zones_of(visitor),
         )
 
-    def _result(self, sightings: list[Sighting]) -> Result:
+    def _result(self, sightings: list[Sighting], window: Box | None = None) -> Result:
         lessons, self._lessons = self._lessons, []
         events, counts = self._visits.take_events(), self._counter.take_counts()
         return Result(
-            events, self._visits.presence, sightings, lessons, counts, self._counter.zones
+            events, self._visits.presence, sightings, lessons, counts, self._counter.zones, window
         )

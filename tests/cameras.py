@@ -2,13 +2,16 @@
 
 import base64
 import itertools
+import subprocess
 import threading
 import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 
 from edge.demo import scene
+from tests.commands import listening, running, wait_for
 from tests.stories import ADA
 
 PASSWORD = "s3cr3t@:/#?&!"
@@ -48,3 +51,16 @@ class Camera:
     def close(self):
         self._server.shutdown()
         self._server.server_close()
+
+
+@contextmanager
+def rtsp_server(port, folder):
+    """MediaMTX, on loopback."""
+    settings = folder / "mediamtx.yml"
+    settings.write_text(
+        f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\npaths: {{all_others: }}\n"
+        "rtmp: false\nhls: false\nwebrtc: false\nsrt: false\n"
+    )
+    with running("mediamtx", settings, stdout=subprocess.DEVNULL, cwd=folder):
+        wait_for(lambda: listening(port))
+        yield

@@ -2,11 +2,14 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from tools.evaluation.clips import FACE_CLIPS, score_boxes
 from tools.evaluation.contenders import EdgeId, run
 from tools.evaluation.crowds import CROWD_CLIPS, count_crossings, score_crowd, true_crossings
+from tools.evaluation.framing import score_framing
+from tools.evaluation.objects import auc, clips_in, track
 from tools.evaluation.reels import REEL_FPS, REELS, score_reel
 
 MIN_NAMED_SHARE = {"bundled": 0.73, "pretrained": 0.85}
@@ -64,3 +67,16 @@ def test_tracking_in_crowds(shared, edgeid, given):
 def test_crossings_are_counted_as_the_labelled_paths_have_them(shared, edgeid):
     counted, labelled = count_crossings(shared, edgeid), true_crossings(shared)
     assert counted.total() == pytest.approx(labelled.total(), rel=MAX_MISCOUNT[edgeid.name])
+
+
+def test_framing_keeps_the_face_inside_a_smooth_close_window(shared, edgeid):
+    shots = score_framing(shared, edgeid)
+    assert shots.inside.mean() >= 0.98
+    assert np.median(shots.zoom) >= 1.3
+    assert shots.acceleration.max() <= 2
+
+
+def test_any_object_is_tracked_from_its_first_box(shared):
+    scores = [auc(track(video, truth)[0], truth) for video, truth in clips_in(shared).items()]
+    assert np.mean(scores) >= 0.73
+    assert min(scores) >= 0.4

@@ -3,13 +3,12 @@
 import json
 import shutil
 import signal
-import subprocess
 
 import pytest
 
 from edge.demo import scene
-from tests.cameras import PASSWORD
-from tests.commands import daemon, edgeid, free_port, listening, logged, running, wait_for
+from tests.cameras import PASSWORD, rtsp_server
+from tests.commands import daemon, edgeid, free_port, logged, running, wait_for
 from tests.stories import ADA
 
 
@@ -91,17 +90,12 @@ def test_a_camera_keeps_what_it_learns_until_told_to_forget_it(ada, tmp_path):
     reason="MediaMTX and ffmpeg are not both on PATH",
 )
 def test_a_face_is_named_from_rtsp(visit, ada, events, tmp_path):
-    port, settings = free_port(), tmp_path / "mediamtx.yml"
-    settings.write_text(
-        f"rtspAddress: 127.0.0.1:{port}\nrtspTransports: [tcp]\npaths: {{all_others: }}\n"
-        "rtmp: false\nhls: false\nwebrtc: false\nsrt: false\n"
-    )
+    port = free_port()
     url = f"rtsp://127.0.0.1:{port}/hall"
     feed = ["-re", "-stream_loop", "-1", "-i", visit, "-c:v", "libx264", "-g", "15", "-bf", "0"]
-    with running("mediamtx", settings, stdout=subprocess.DEVNULL, cwd=tmp_path):
-        wait_for(lambda: listening(port))
-        with (
-            running("ffmpeg", "-v", "error", *feed, "-f", "rtsp", "-rtsp_transport", "tcp", url),
-            daemon("--source", url, "--events", events),
-        ):
-            assert wait_for(lambda: logged(events, "identified"))[0]["name"] == "Ada"
+    with (
+        rtsp_server(port, tmp_path),
+        running("ffmpeg", "-v", "error", *feed, "-f", "rtsp", "-rtsp_transport", "tcp", url),
+        daemon("--source", url, "--events", events),
+    ):
+        assert wait_for(lambda: logged(events, "identified"))[0]["name"] == "Ada"

@@ -44,6 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_demo(commands)
     _add_run(commands)
+    _add_track(commands)
     _add_status(commands)
     _add_counts(commands)
     _add_gallery(commands)
@@ -91,6 +92,7 @@ def _add_run(commands: Any) -> None:
         "ends the run cleanly. Lines, zones and masks are in fractions of the frame, and may\n"
         "repeat. On a line drawn from top to bottom, `in` is from left to right.",
         "run --source clip.mp4 --annotated named.mp4",
+        "run --capture-size 1920x1080 --framing follow:Ada --framed virtualcam",
         "run --line door=0.5,0,0.5,1 --zone till=0,0.5,0.3,0.5,0.3,1,0,1 --no-recognition",
         "run --source rtsp://user:password@camera/stream --node hall --mqtt mqtt://localhost",
     ).add_argument
@@ -109,12 +111,33 @@ def _add_run(commands: Any) -> None:
     add("--zone", dest="zones", **many, metavar="NAME=X1,Y1,...", help="a polygon: who is in it")
     add("--mask", dest="masks", **many, metavar="X1,Y1,...", help="a polygon to ignore")
     add("--staff", **many, metavar="NAME", help="leave this enrolled person out of the counts")
-    add("--annotated", metavar="FILE", help="the video with boxes, names, lines and zones")
+    add("--framing", metavar="MODE", help="group (default), largest, follow:NAME, zone:NAME or off")
+    add(
+        "--framed", metavar="OUT", help="the framed picture: a video file, rtsp://... or virtualcam"
+    )
+    add("--framed-size", metavar="WxH", help="its size (default: the source's)")
+    add("--crops", metavar="FILE", help="each frame's framing window, as x,y,w,h in source pixels")
+    add("--positions", metavar="FILE|-|mqtt", help="each frame's tracks, as JSON")
+    add("--annotated", metavar="FILE", help="the video with boxes, names, shapes and the window")
     add("--subtitles", metavar="FILE", help="who is on screen when, as SRT")
     off: dict[str, Any] = {"action": "store_const", "const": False}
     add("--no-recognition", dest="recognition", **off, help="compute no face templates")
     add("--no-learning", dest="learning", **off, help="name people from enrolled views alone")
     add("--no-people", dest="people", **off, help="track faces only, for less CPU")
+
+
+def _add_track(commands: Any) -> None:
+    add = _command(
+        commands,
+        "track",
+        "track:track",
+        "follow any object through a video, from its first box",
+        "It prints one x,y,w,h line a frame, in 0-based pixels: the given box first, and its best\n"
+        "guess while the object is lost.",
+        "track street.mp4 --box 70,51,107,87",
+    ).add_argument
+    add("video", metavar="VIDEO", type=Path, help="a video file")
+    add("--box", metavar="X,Y,W,H", required=True, help="the object in the first frame")
 
 
 def _add_status(commands: Any) -> None:

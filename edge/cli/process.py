@@ -25,8 +25,8 @@ def prepare(command: str) -> None:
     warnings.filterwarnings("ignore", "ai-edge-litert support for Python")
     logging.basicConfig(format="edgeid: %(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)
+    sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would load 18 MB of it
     if command in ("run", "demo"):
-        sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would load 18 MB of it
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
     compiled = command in ("run", "demo") and load_kernels()

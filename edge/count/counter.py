@@ -71,6 +71,9 @@ class Counter:
                 self._exit(visitor, walk, zone)
             del self._walks[visitor]
 
+    def zones_of(self, visitor: Visitor) -> tuple[str, ...]:
+        return tuple(self._walks[visitor].entered_s) if visitor in self._walks else ()
+
     def take_counts(self) -> list[Count]:
         counts, self._counts = self._counts, []
         return counts

@@ -50,7 +50,7 @@ class Sums:
 class Totals:
     def __init__(self, config: Config, now: float) -> None:
         self.lines = [line.name for line in parse("line", config.lines)]
-        self.zones = dict.fromkeys((zone.name for zone in parse("zone", config.zones)), 0)
+        self.zones = dict.fromkeys(config.zone_names, 0)
         self._doors = self.lines if config.doors is None else config.doors
         self._reset = config.reset_time
         self.today, self.lifetime = Sums(), Sums()

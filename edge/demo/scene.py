@@ -59,7 +59,7 @@ def film(
     size: tuple[int, int] = SIZE,
     fps: float = FPS,
 ) -> None:
-    with closing(VideoWriter(path, fps)) as video:
+    with closing(VideoWriter.to_file(path, fps)) as video:
         for index, image in enumerate(pictures(walks, duration_s, size, fps)):
             video.write(image, index / fps)
 

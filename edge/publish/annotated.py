@@ -1,4 +1,4 @@
-"""The video with boxes, names, lines, zones and masks."""
+"""The video with boxes, names, lines, zones, masks and the framing window."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -12,13 +12,13 @@ from edge.arrays import Image
 from edge.capture.frame import Frame
 from edge.config import Config
 from edge.count.shapes import parse
-from edge.pipeline import Result, Sighting
+from edge.pipeline import Result
 from edge.publish.output import Writer
 from edge.publish.video import VideoWriter
 
 BACKLOG = 8
 NAMED, UNKNOWN, UNDECIDED = (110, 220, 80), (40, 170, 255), (225, 225, 225)  # B, G, R
-COUNTING, MASKED = (255, 200, 60), (90, 90, 230)
+COUNTING, MASKED, WINDOW = (255, 200, 60), (90, 90, 230), (230, 90, 230)
 FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf")  # Debian's and macOS's; Pillow's own is ASCII
 
 
@@ -28,18 +28,18 @@ class AnnotatedVideo:
             (COUNTING, parse("line", config.lines) + parse("zone", config.zones)),
             (MASKED, parse("mask", config.masks)),
         ]
-        self._video = VideoWriter(path, fps)
+        self._video = VideoWriter.to_file(path, fps)
         self._writer = Writer(str(path), self._draw, BACKLOG if live else None)
 
     def write(self, frame: Frame | None, result: Result) -> None:
         if frame:
-            self._writer.put((frame.full, frame.time_s, result.sightings))
+            self._writer.put((frame.full, frame.time_s, result))
 
     def close(self) -> None:
         self._writer.close(self._video.close)
 
-    def _draw(self, item: tuple[Image, float, list[Sighting]]) -> None:
-        picture, time_s, sightings = item
+    def _draw(self, item: tuple[Image, float, Result]) -> None:
+        picture, time_s, result = item
         image = picture.copy()
         height, width = image.shape[:2]
         thickness = max(height // 240, 1)
@@ -48,7 +48,9 @@ class AnnotatedVideo:
                 points = shape.fitted((width, height)).points
                 corners = np.array([(z.real, z.imag) for z in points]).round().astype("i4")
                 cv2.polylines(image, [corners], True, colour, thickness, cv2.LINE_AA)
-        for track, face, body, name, unknown, *_ in sightings:
+        if result.window:
+            cv2.rectangle(image, tuple(map(round, result.window)), WINDOW, thickness)
+        for track, face, body, name, unknown, *_ in result.sightings:
             colour = NAMED if name else UNKNOWN if unknown else UNDECIDED
             for box in filter(None, (face, body)):
                 x, y, w, h = map(round, box)

@@ -24,7 +24,7 @@ KEEPALIVE_S = 15
 MAX_RETRY_S = 2
 MAX_WAITING = 10_000
 MAX_COMMAND_BYTES = 1000
-FLEETING = ("events", "result")  # the topics that are not retained
+FLEETING = ("events", "result", "positions")  # the topics that are not retained
 FLUSH_S, FAREWELL_S = 5.0, 2.0
 
 
@@ -75,7 +75,13 @@ class MqttOutput:
         with self._changed:
             self._state[topic] = encode(message)
             if self._connected:
-                self._post(topic, self._state[topic])
+                (self._post if topic == "presence" else self._supersede)(topic, self._state[topic])
+
+    def stream(self, topic: str, payload: bytes) -> None:
+        """Not retained. It is dropped if the broker is away, or gives way to a newer one."""
+        with self._changed:
+            if self._connected:
+                self._supersede(topic, payload)
 
     def obey(self, name: str, command: Callable[[str], None]) -> None:
         """Pass on what comes to set/NAME. The command refuses it by raising ValueError."""
@@ -107,6 +113,10 @@ class MqttOutput:
         elif not self._overflowed:
             self._overflowed = True
             log.error("broker %s: %d messages wait, so newer ones are lost", self._url, MAX_WAITING)
+
+    def _supersede(self, topic: str, payload: bytes) -> None:
+        self._outbox = [message for message in self._outbox if message[0] != topic]
+        self._post(topic, payload)
 
     def _ready(self) -> bool:
         return self._connected and not self._unacknowledged

@@ -27,15 +27,22 @@ class Output(Protocol):
 
 
 class Writer(Generic[Item]):
-    """Passes items to `write`: at once and without loss, or, given a backlog, on its own thread.
+    """Passes items to `write`: at once, or, given a backlog, on its own thread.
 
     On a thread, what finds the backlog full or fails is dropped, and each kind of fault is logged
-    once.
+    once. A lossless one waits instead, and raises the fault.
     """
 
-    def __init__(self, label: str, write: Callable[[Item], object], backlog: int | None) -> None:
-        self._label, self._write, self._backlog = label, write, backlog
-        self._queue: queue.SimpleQueue[Item | None] = queue.SimpleQueue()
+    def __init__(
+        self,
+        label: str,
+        write: Callable[[Item], object],
+        backlog: int | None,
+        *,
+        lossless: bool = False,
+    ) -> None:
+        self._label, self._write, self._backlog, self._lossless = label, write, backlog, lossless
+        self._queue: queue.Queue[Item | None] = queue.Queue((backlog or 0) * lossless)
         self._faults: set[str] = set()
         self._thread = threading.Thread(target=self._drain, name=label, daemon=True)
         if backlog:
@@ -44,7 +51,9 @@ class Writer(Generic[Item]):
     def put(self, item: Item) -> None:
         if not self._backlog:
             self._checked(partial(self._write, item))
-        elif self._queue.qsize() < self._backlog:
+        elif self._lossless and self._faults:
+            raise EdgeError(*self._faults)
+        elif self._lossless or self._queue.qsize() < self._backlog:
             self._queue.put(item)
         else:
             self._report(f"{self._label}: too slow, so some of it is dropped")
@@ -52,16 +61,19 @@ class Writer(Generic[Item]):
     def close(self, finish: Callable[[], object]) -> None:
         if self._backlog:
             self._queue.put(None)
-            self._thread.join(CLOSE_TIMEOUT_S)
+            self._thread.join(None if self._lossless else CLOSE_TIMEOUT_S)
             if self._thread.is_alive():
                 self._report(f"{self._label}: stalled, so its end is missing")
                 return
+        if self._lossless and self._faults:
+            raise EdgeError(*self._faults)
         self._checked(finish)
 
     def _drain(self) -> None:
         while (item := self._queue.get()) is not None:
             try:
-                self._checked(partial(self._write, item))
+                if not (self._lossless and self._faults):
+                    self._checked(partial(self._write, item))
             except EdgeError as error:
                 self._report(str(error))
 
@@ -72,6 +84,6 @@ class Writer(Generic[Item]):
             raise EdgeError(f"{self._label}: cannot write: {error.strerror}") from error
 
     def _report(self, fault: str) -> None:
-        if fault not in self._faults:
-            self._faults.add(fault)
+        if fault not in self._faults and not self._lossless:
             log.error("%s", fault)
+        self._faults.add(fault)

@@ -13,8 +13,9 @@ import msgspec
 from edge.capture.frame import Frame
 from edge.errors import EdgeError
 from edge.events import timestamp
-from edge.pipeline import Result, Sighting
+from edge.pipeline import Result
 from edge.recognize.reasons import ADVICE
+from edge.sightings import Sighting
 from edge.status import SOCKETS, TIMEOUT_S, FaceStatus, Status, address, ask
 
 log = logging.getLogger(__name__)
@@ -90,6 +91,6 @@ class StatusOutput:
 
 
 def _face(sighting: Sighting, seen_at: float) -> FaceStatus:
-    track, _, _, name, _, reason, eye_distance_px, _ = sighting
+    track, _, _, name, _, reason, eye_distance_px, *_ = sighting
     advice = reason and ADVICE[reason]
     return FaceStatus(track, name, reason, advice, round(eye_distance_px, 1), timestamp(seen_at))

@@ -12,6 +12,7 @@ from edge.pipeline import Result
 from edge.publish.output import Writer
 
 BACKLOG = 10_000
+Lines = Callable[[Frame | None, Result], bytes]
 
 
 def event_lines(frame: Frame | None, result: Result) -> bytes:
@@ -35,7 +36,7 @@ class TextOutput:
     def __init__(
         self,
         target: str,
-        lines: Callable[[Frame | None, Result], bytes],
+        lines: Lines,
         *,
         live: bool,
         append: bool = False,

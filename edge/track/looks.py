@@ -5,11 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from edge.arrays import Array, Image
-from edge.geometry import Warp
+from edge.capture.frame import Frame
+from edge.geometry import Box, Warp
 from edge.recognize.chips import TEMPLATE
 from edge.track.attractor import CHIP_PX, EYES, Attractor, receptors
+from edge.track.colours import Colours
+from edge.track.rescue import HEAD_IN_FACES, Rescue
 
 LOOKS_KEPT = 6  # by each track
+HEAD_PX = 24
 # All five landmarks place the chip, since the eyes alone close up as a head turns.
 _POINTS = Warp.fit(TEMPLATE[:2], EYES).outward(TEMPLATE)
 
@@ -35,3 +39,23 @@ def recalled(look: Array, rivals: Sequence[Sequence[Array]]) -> int | None:
             network.learn(known, tag)
     fired = np.flatnonzero(network.recall(look) > 0)
     return int(fired[0]) if len(fired) == 1 else None
+
+
+def hues(frame: Frame, face: Box, rivals: Sequence[Rescue]) -> list[float]:
+    """How much more of a head is in each rival's colours than in the average rival's.
+
+    The colours are learnt from each one's last sighting, against the others' heads.
+    """
+    heads = [_head(rival.frame, rival.box) for rival in rivals]
+    seen, side = _head(frame, face), HEAD_PX
+    shares = []
+    for index in range(len(heads)):
+        own_first = np.concatenate(heads[index:] + heads[:index])
+        colours = Colours(own_first, side * (0.5 + 0.5j), side * (1 + 1j))
+        shares.append(float(colours.project(seen).mean()))
+    return [share - sum(shares) / len(shares) for share in shares]
+
+
+def _head(frame: Frame, face: Box) -> Image:
+    warp = Warp.centred(face.centre, HEAD_IN_FACES * face.size / HEAD_PX, HEAD_PX)
+    return warp.cut(frame.colour, HEAD_PX)

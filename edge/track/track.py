@@ -15,6 +15,7 @@ from edge.geometry import Box
 from edge.track import expert, kalman
 from edge.track.expert import LOG_SIZE, MIN_GRIP
 from edge.track.looks import LOOKS_KEPT
+from edge.track.rescue import Rescue
 from edge.track.stillness import Stillness
 
 # The detector's error and a newcomer's likely rates, by axis; x and y are in face sizes.
@@ -51,6 +52,7 @@ class Track:
         self.jolted_s = -math.inf  # when its look last changed at once: a quick turn, or a cut
         self.looks: deque[Array] = deque(maxlen=LOOKS_KEPT)
         self.untrained, self.trained_s = True, -math.inf
+        self.rescue: Rescue | None = None  # it holds the last sure detection
         self._now_s = now_s
         self._expert: expert.Expert | None = None
         self._home = _pose_of(face)  # where it was last seen whole
@@ -139,6 +141,13 @@ class Track:
         self.visible = self.grip >= (LONE_GRIP if self.missed else MIN_GRIP)
         if self.visible:
             self.seen_s = self._now_s
+
+    def hold(self, centre: complex) -> None:
+        """Model fusion has found it here, where the RVM and the detector could not."""
+        self._pose[:2], self._state[:2, kalman.RATE] = (centre.real, centre.imag), 0
+        self._pose[LOG_SIZE] = self._detected_pose[LOG_SIZE]
+        self._place()
+        self.visible, self.seen_s, self.jolted_s = True, self._now_s, self._now_s
 
     def release(self) -> None:
         """Another track has the better claim to this face."""

@@ -6,19 +6,22 @@ from itertools import combinations
 from edge.capture.frame import Frame
 from edge.detect.faces import Face
 from edge.nets.cards import DetectorCard
-from edge.track.looks import look_of, recalled
+from edge.track.looks import hues, look_of, recalled
+from edge.track.rescue import Rescue
 from edge.track.track import Track
 
 CONFIRM_HITS = 2
 TENTATIVE_S = 0.4  # a tentative track ends after this long without the detector's agreement
 MAX_TRACKS = 64
-TRAININGS_A_FRAME = 4
+TRAININGS_A_FRAME, RESCUES_A_FRAME = 4, 2
+ALONE_SIZES = 2.0
 # How far from its track a face may be found, in face sizes, and how that grows while it is unseen.
 REACH_SIZES, REACH_SIZES_A_SECOND, MAX_REACH_SIZES = 1.0, 12.0, 4.0
 MAX_SIZE_RATIO = 1.8
 TOUCHING_COVER, MERGED_COVER = 0.25, 0.65
 MAX_RIVALS = 3  # the nearest tracks, whose looks are compared with a face that any of them may own
 RECALL_SHARE = 0.7  # of a track's reach: so much further from it may a face be that it recalls
+COLOUR_SHARE = 2.0  # of that, for each unit by which its colours fit better than its rivals'
 # A poster's track waits this long while something hides it, and this near its place, so that the
 # poster never takes over the track of somebody who stood in front.
 FIXTURE_WAIT_S, FIXTURE_REACH_SIZES = 600.0, 0.2
@@ -56,10 +59,29 @@ class Tracker:
                 and track.face.score >= self._scores.start_score
             ):
                 track.looks.append(look_of(frame.grey, track.face.points))
+                track.rescue = Rescue(frame, track.box)
+        self._rescue(frame)
         # Only a face that the detector has just seen is learnt, and only a few in one frame.
         waiting = [track for track in self.tracks if track.face and track.untrained]
         for track in sorted(waiting, key=lambda track: track.trained_s)[:TRAININGS_A_FRAME]:
             track.train(frame.grey)
+
+    def _rescue(self, frame: Frame) -> None:
+        """Not beside another face, to which model fusion might take."""
+        lost = [t for t in self.tracks if t.rescue and t.confirmed and t.moved and not t.visible]
+        for track in lost[:RESCUES_A_FRAME]:
+            assert track.rescue
+            centre = track.rescue.find(frame, track.box.centre) if self._alone(track) else None
+            if centre is not None:
+                track.hold(centre)
+
+    def _alone(self, track: Track) -> bool:
+        return all(
+            other is track
+            or abs(other.box.centre - track.box.centre)
+            > ALONE_SIZES * max(other.box.size, track.box.size)
+            for other in self.tracks
+        )
 
     def _expired(self, track: Track, now_s: float) -> bool:
         if track.confirmed:
@@ -81,7 +103,7 @@ class Tracker:
 
     def _claims(self, frame: Frame, face: Face) -> list[tuple[float, int]]:
         """The cost and index of each track that may own a face. Where a track has been lost beside
-        another, the attractor network has a say."""
+        another, the attractor network and the colours have a say."""
         costs = ((_cost(track, face, frame.time_s), t) for t, track in enumerate(self.tracks))
         claims = sorted(claim for claim in costs if claim[0] < math.inf)
         bonus = {t: RECALL_SHARE * _reach(self.tracks[t], frame.time_s) for _, t in claims}
@@ -91,7 +113,10 @@ class Tracker:
             return claims
         winner = recalled(look_of(frame.grey, face.points), [self.tracks[t].looks for t in rivals])
         favoured = None if winner is None else rivals[winner]
-        return [(cost - bonus[t] * (t == favoured), t) for cost, t in claims]
+        sightings = [seen for t in rivals if (seen := self.tracks[t].rescue)]
+        tints = dict(zip(rivals, hues(frame, face.box, sightings), strict=True))
+        favour = {t: (t == favoured) + COLOUR_SHARE * tints.get(t, 0) for _, t in claims}
+        return [(cost - bonus[t] * favour[t], t) for cost, t in claims]
 
     def _separate(self, now_s: float) -> None:
         """Faces that touch may swap tracks, and two tracks never share one face."""

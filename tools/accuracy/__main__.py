@@ -12,7 +12,7 @@ from edge.nets.cards import BUNDLED, read_pack
 from tools.accuracy import associative
 from tools.accuracy.aggregators import aggregators, named_share, tracks_of
 from tools.accuracy.associative import MODES, PEOPLE, RULES, STATES
-from tools.accuracy.crossings import PAIRS, crossings
+from tools.accuracy.crossings import CUES, GROUPS, crossings
 from tools.accuracy.drift import OWNERS_VISITS, VISITS, drift
 from tools.accuracy.drift import PAIRS as LOOK_ALIKES
 from tools.accuracy.plots import plot
@@ -127,10 +127,12 @@ def attractor(benches: list[Bench], args: Namespace) -> None:
 
 
 def tracks(benches: list[Bench], args: Namespace) -> None:
-    kept = [crossings(each.studio) for each in benches]
-    stories = list(dict.fromkeys(title for title, _ in kept[0]))
-    cells = [[f"{each[title, False]}, {each[title, True]}" for title in stories] for each in kept]
-    _table(f"Pairs of {PAIRS} who keep their tracks: without, with", benches, [*stories], cells)
+    tallies = [crossings(each.studio.pack, each.studio.work) for each in benches]
+    stories = list(dict.fromkeys(title for title, _ in tallies[0]))
+    for cue in CUES:
+        counts = [[each[title, cue] for title in stories] for each in tallies]
+        cells = [[f"{c['kept']}, {c['swapped']}, {c['misnamed']}" for c in row] for row in counts]
+        _table(f"{cue}: of {GROUPS}, kept, swapped, misnamed", benches, [*stories], cells)
 
 
 def main() -> None:

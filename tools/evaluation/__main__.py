@@ -17,6 +17,8 @@ from tools.evaluation.crowds import (
     score_crowd,
     true_crossings,
 )
+from tools.evaluation.framing import film_speaker, framed_cores, framed_delays_ms, score_framing
+from tools.evaluation.objects import ablation_rows, commands_rows, rvm_step_us
 from tools.evaluation.reels import REELS, naming_rows, score_reel
 from tools.evaluation.scale import film_crowd, film_walkers, time_commands, time_memory
 from tools.evaluation.tables import Rows, print_table
@@ -64,6 +66,33 @@ def counting(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
         runs = (run(each, shared / f"data/clips/{clip}.mp4") for each in ours)
         visits = (sum(event["type"] == "appeared" for event in each.events) for each in runs)
         yield [f"Visits in {clip}", str(visitors), *map(str, visits)]
+
+
+def framing(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    """The baseline's column is a crop that follows its detections."""
+    shots = [score_framing(shared, each) for each in contenders]
+    yield ["Face wholly inside", *(f"{each.inside.mean():.1%}" for each in shots)]
+    yield ["Median zoom", *(f"{np.median(each.zoom):.2f}" for each in shots)]
+    yield ["Jitter: mean acceleration", *(f"{each.acceleration.mean():.2f} px" for each in shots)]
+    yield ["Greatest acceleration", *(f"{each.acceleration.max():.2f} px" for each in shots)]
+    with tempfile.TemporaryDirectory() as folder:
+        film_speaker(video := Path(folder, "speaker.mp4"))
+        cores = (f"{framed_cores(each, video):.2f}" for each in contenders[1:])
+        yield ["Cores for 1280x720 at 30 fps", "", *cores]
+        delays = framed_delays_ms(video)
+        yield [
+            "Delay: median, worst",
+            "",
+            *[f"{np.median(delays):.0f} ms, {delays.max():.0f} ms"] * 2,
+        ]
+
+
+def _print_objects(shared: Path, csrt_python: Path | None, scratch: Path) -> None:
+    heads = ["AUC", *["CSRT"] * bool(csrt_python), "`edgeid track`"]
+    print_table(heads, commands_rows(shared, csrt_python, scratch))
+    heads = ["Levels", "Mean AUC", "Worst clip", "Frames by RVM, filters, fusion", "CPU an update"]
+    print_table(heads, ablation_rows(shared))
+    print(f"\nAn RVM step: {rvm_step_us(shared):.0f} microseconds")
 
 
 def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -123,12 +152,14 @@ def _timed(
 
 def main() -> None:
     tables = {
-        table.__name__: table for table in (naming, boxes, crowds, counting, speed, scale, commands)
+        table.__name__: table
+        for table in (naming, boxes, crowds, counting, framing, speed, scale, commands)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")
-    parser.add_argument("--only", choices=tables, nargs="+", help="these tables")
+    parser.add_argument("--only", choices=[*tables, "objects"], nargs="+", help="these tables")
     parser.add_argument("--repeats", type=int, default=3, help="of each timing")
+    parser.add_argument("--csrt", type=Path, help="a Python with opencv-contrib-python, to compare")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -137,7 +168,10 @@ def main() -> None:
             EdgeId("Pretrained pack", pull_pretrained(args.shared, scratch), scratch),
             EdgeId("Bundled pack", "bundled", scratch),
         ]
-        for name in args.only or tables:
+        for name in args.only or [*tables, "objects"]:
+            if name == "objects":
+                _print_objects(args.shared, args.csrt, scratch)
+                continue
             heads = [name.title(), *(each.name for each in contenders)]
             heads[1] = "Labelled" if name == "counting" else heads[1]
             print_table(heads, tables[name](args.shared, contenders, args.repeats))

@@ -42,7 +42,7 @@ def time_frames(
     with tempfile.TemporaryDirectory() as folder:
         for video in videos:
             first = Path(folder, "first.mp4")
-            frames += _cut_first_frame(video, first) - 1
+            frames += cut_first_frame(video, first) - 1
             rounds = [
                 [
                     [run(each, v, people, bodies=bodies) for v in (video, first)]
@@ -57,7 +57,7 @@ def time_frames(
     return [(1000 * total / frames, peak) for total, peak in zip(cpu_s, peak_mb, strict=True)]
 
 
-def _cut_first_frame(video: Path, target: Path) -> int:
+def cut_first_frame(video: Path, target: Path) -> int:
     """Returns the number of frames in the video."""
     with av.open(str(video)) as source, av.open(str(target), "w") as copy:
         packets = [packet for packet in source.demux(video=0) if packet.size]

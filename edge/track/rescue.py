@@ -1,0 +1,38 @@
+"""Holding a face that both the RVM and the detector have lost, as when it turns or is half hidden.
+
+The object tracker is made only then, from the face's last detection, so other frames cost nothing.
+"""
+
+from edge.capture.frame import Frame
+from edge.geometry import Box
+from edge.track.fusion.tracker import ObjectTracker
+
+LONGEST_S = 1.5  # after the last detection
+PATIENCE_FRAMES = 2  # of being unsure
+HEAD_IN_FACES = 1.25  # hair turns less than the face does
+LEAST_GRIP = 0.7
+
+
+class Rescue:
+    def __init__(self, frame: Frame, box: Box) -> None:
+        self.frame, self.box = frame, box
+        self._tracker: ObjectTracker | None = None
+        self._unsure = 0
+
+    def find(self, frame: Frame, near: complex) -> complex | None:
+        """The face's centre. `near` is where the RVM left it."""
+        if self._unsure >= PATIENCE_FRAMES or frame.time_s - self.frame.time_s > LONGEST_S:
+            return None
+        if not self._tracker:
+            self._tracker = ObjectTracker(("filters", "fusion"))
+            head = Box.around(self.box.centre, *(HEAD_IN_FACES * side for side in self.box[2:]))
+            try:
+                self._tracker.init(self.frame.colour, head)
+            except ValueError:  # it was all but out of the picture
+                self._unsure = PATIENCE_FRAMES
+                return None
+        box = self._tracker.update(frame.colour, near)
+        if self._tracker.sure and self._tracker.grip >= LEAST_GRIP:
+            return box.centre
+        self._unsure += 1
+        return None
