@@ -3,119 +3,182 @@
 import logging
 import threading
 import time
-from contextlib import ExitStack
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from typing import Any
 
-from edge.capture import Source, open_source
-from edge.capture.frame import Frame
+from edge import faults, people
+from edge.assembly import usable_pack
+from edge.capture import is_live, open_source
 from edge.capture.live import LiveSource
 from edge.config import Config
-from edge.detect.faces import FaceDetector
-from edge.detect.given import GivenDetections
-from edge.detect.people import PersonDetector
-from edge.detect.sweeps import Sweeps
-from edge.framing.framer import Framer
-from edge.nets.cards import Pack
-from edge.outputs import open_outputs
-from edge.pipeline import Pipeline, Result
-from edge.publish.mqtt import PORTS
-from edge.publish.output import Output
-from edge.recognize.embedder import Embedder
-from edge.recognize.gallery import Gallery, Person
-from edge.recognize.keeper import GalleryKeeper
-from edge.recognize.recognizer import Recognizer
-from edge.recognize.remembered import load_memory
-from edge.track.clothes import BodyEmbedder
-from edge.track.sight import Sight
-from edge.urls import Url
+from edge.errors import EdgeError, InputError
+from edge.fleet import membership
+from edge.node import saved
+from edge.node.board import Board
+from edge.node.controls import Controls
+from edge.node.errands import Errands
+from edge.node.health import Monitor
+from edge.node.rig import Origin, Rig
+from edge.recognize.keeper import Roster
+from edge.service.notify import Notifier
 
 log = logging.getLogger(__name__)
 
 STALLED_S = 1.5  # with no frame for this long, and for `left_after_s`, the tracks end
+CHORES_S = 0.2
+CAPTURE_WEDGED_S = 30.0  # longer than any camera's own timeouts
+VIEWED_S = 5.0
+USUAL = Origin(usable_pack, open_source)
 
 
-def run(config: Config, pack: Pack, stop: threading.Event) -> None:
-    """Until the source ends or `stop` is set."""
-    url = Url.parse(config.mqtt, "mqtt", tuple(PORTS)) if config.mqtt else None
-    with ExitStack() as stack:
-        source = open_source(
-            config.source, config.analysis_px, config.capture_px, realtime=config.realtime
-        )
-        stack.callback(source.close)
-        live = isinstance(source, LiveSource)
-        framer = (
-            Framer(config) if url or config.framed or config.crops or config.annotated else None
-        )
-        pipeline, keeper = _assemble(config, pack, framer, live)
-        if keeper:
-            stack.callback(keeper.close)
-        outputs, broker = open_outputs(config, url, source.fps, framer, stack, live=live)
-        _loop(source, pipeline, keeper, outputs, config, stop)
-        if broker and not live and not stop.is_set():
-            broker.flush()
+class Daemon:
+    def __init__(
+        self, base: Config, read: Callable[[], Config] | None = None, origin: Origin = USUAL
+    ) -> None:
+        """`read` gives the settings anew, at each reload."""
+        self.base, self._read = base, read or (lambda: base)
+        live = is_live(self.base)
+        self.board = Board(saved.applied(self.base) if live else self.base, live)
+        self.errands, self._monitor, self._notifier = Errands(), Monitor(self.board), Notifier()
+        self.rig = Rig(self.board, origin, Controls(self))
+        self._roster: Roster | None = None
+        self._framed_at = self._chores_at = float("-inf")
+        if self.base.console and not live:
+            log.warning("the console is for cameras; add --realtime to serve it for a file")
 
+    def run(
+        self,
+        stop: threading.Event,
+        reload: threading.Event | None = None,
+        ready: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Until the source ends or `stop` is set."""
+        rig = self.rig
+        with closing(rig):
+            self._configure(self.board.config)
+            self._notifier.say("READY=1")
+            ready()
+            try:
+                while self._watch(stop, reload or threading.Event()):
+                    pass
+            finally:
+                self._notifier.say("STOPPING=1")
+                rig.publish(None, rig.pipeline.interrupt("stopped" if stop.is_set() else "ended"))
+            if rig.broker and not self.board.live and not stop.is_set():
+                rig.broker.flush()
 
-def _loop(
-    source: Source,
-    pipeline: Pipeline,
-    keeper: GalleryKeeper | None,
-    outputs: list[Output],
-    config: Config,
-    stop: threading.Event,
-) -> None:
-    def publish(frame: Frame | None, result: Result) -> None:
-        for output in outputs:
-            output.write(frame, result)
-        if keeper:
-            keeper.store(result.lessons)
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Apply and save some settings, or neither."""
+        config, data = saved.changed(self.base, changes)
+        self._reconfigure(config)
+        try:
+            saved.store(self.base, data)
+        except EdgeError as error:
+            raise EdgeError(f"{error}; the change lasts only until the next start") from error
 
-    framed_at = time.monotonic()
-    try:
+    def _watch(self, stop: threading.Event, reload: threading.Event) -> bool:
+        """True if it has ended only because the source is now another."""
+        rig, board, monitor, source = self.rig, self.board, self._monitor, self.rig.source
         for frame in source:
             if stop.is_set():
                 break
-            if keeper and (memory := keeper.news()):
-                pipeline.remember(memory)
-            if frame:
-                result, framed_at = pipeline.step(frame), time.monotonic()
-            elif time.monotonic() - framed_at > max(config.left_after_s, STALLED_S):
-                result = pipeline.interrupt("camera_lost")
-            else:
-                continue
-            publish(frame, result)
-    finally:
-        publish(None, pipeline.interrupt("stopped" if stop.is_set() else "ended"))
+            if board.live:
+                self._chores(reload)
+                if rig.source is not source:
+                    return True
+            if frame and not board.privacy:
+                monitor.begin_frame()
+                self._framed_at = time.monotonic()
+                rig.publish(frame, rig.pipeline.step(frame))
+                monitor.lap("outputs")
+            elif time.monotonic() - self._framed_at > max(board.config.left_after_s, STALLED_S):
+                rig.publish(
+                    None, rig.pipeline.interrupt("privacy" if board.privacy else "camera_lost")
+                )
+        return False
 
+    def _chores(self, reload: threading.Event) -> None:
+        rig, board, now = self.rig, self.board, time.monotonic()
+        self.errands.run()
+        if rig.keeper and rig.keeper.roster is not self._roster:
+            self._remember(rig.keeper.roster)
+        if now - self._chores_at < CHORES_S:
+            return
+        self._chores_at = now
+        if reload.is_set():
+            reload.clear()
+            self._reload()
+        if membership.usable_key(board.config) != rig.key:
+            with faults.borne("settings", "the change of fleet waits"):
+                self._reconfigure(board.config)
+        if rig.broker and rig.broker.refusal and not rig.console:  # which could mend it
+            raise rig.broker.refusal
+        self.heed_privacy()
+        self._monitor.check(now)
+        rig.pipeline.sight.ease(self._monitor.ease)
+        rig.pipeline.framer = (
+            rig.framer if rig.framing or now - board.viewed_at < VIEWED_S else None
+        )
+        assert isinstance(rig.source, LiveSource)
+        if board.privacy or now - rig.source.stirred_at < CAPTURE_WEDGED_S:
+            self._notifier.feed(board, now)
 
-def _assemble(
-    config: Config, pack: Pack, framer: Framer | None, live: bool
-) -> tuple[Pipeline, GalleryKeeper | None]:
-    recognizer = keeper = None
-    if config.recognition:
-        gallery, embedder = Gallery(config.state_path), Embedder(pack)
-        revision = gallery.revision()
-        memory = load_memory(gallery, embedder, cache=live, learning=config.learning)
-        recognizer = Recognizer(embedder, pack.detector, memory, learning=config.learning)
-        if live:
-            keeper = GalleryKeeper(gallery, pack, revision, learning=config.learning)
-            log.info("%d enrolled; models %s", len(memory.people), pack.embedder.name)
-        for name in config.staff_names:
-            if Person.named(name) not in memory.people:
-                log.warning("staff: nobody called %s is enrolled, so they are counted", name)
-        if (
-            framer
-            and framer.mode.kind == "follow"
-            and Person.named(framer.mode.name) not in memory.people
-        ):
-            log.warning("framing: nobody called %s is enrolled", framer.mode.name)
-    elif config.staff or (framer and framer.mode.kind == "follow"):
-        log.warning("recognition is off, so nobody is known as staff or followed by name")
-    return Pipeline(config, assemble_sight(config, pack), recognizer, framer), keeper
+    def heed_privacy(self) -> None:
+        rig, before = self.rig, self.board.privacy
+        hold = self.board.privacy = rig.privacy.hold()
+        assert isinstance(rig.source, LiveSource)
+        if bool(hold) != rig.source.paused:
+            rig.source.pause(bool(hold))
+        if bool(hold) != bool(before):
+            log.info("privacy is %s", "on: the camera is closed" if hold else "off")
+            self._framed_at = float("-inf")
+            if rig.strangers:
+                rig.strangers.kept = {}
 
+    def _remember(self, roster: Roster) -> None:
+        rig, board, self._roster = self.rig, self.board, roster
+        if roster.people is None:
+            return
+        before, board.people = board.people or [], roster.people
+        if roster.memory:
+            rig.pipeline.remember(roster.memory)
+        names = dict(roster.people)
+        for person in before:
+            if names.get(person.id) != person.name and rig.framer.mode == ("follow", person.name):
+                if person.id in names:
+                    rig.framer.choose(f"follow:{names[person.id]}")
+                else:
+                    rig.framer.release()
+        if gone := [person for person in before if person.id not in names]:
+            threading.Thread(
+                target=people.erase_all, args=(self.base, gone), name="forgetting"
+            ).start()
 
-def assemble_sight(config: Config, pack: Pack) -> Sight:
-    if not config.people:
-        return Sight(config, FaceDetector(pack), None)
-    given = config.detections
-    finder = GivenDetections(Path(given)) if given else Sweeps(PersonDetector(pack))
-    return Sight(config, FaceDetector(pack), (finder, BodyEmbedder(pack)))
+    def _reload(self) -> None:
+        self._notifier.reloading()
+        with faults.borne("settings", "going on with the settings as they were"):
+            base = self._read()
+            if not is_live(base):
+                raise InputError("source: a file needs `realtime`, or a restart")
+            self._reconfigure(saved.applied(base))
+            self.base = base
+            log.info("the settings were read again")
+        self._notifier.say("READY=1")
+
+    def _reconfigure(self, config: Config) -> None:
+        before = self.board.config
+        try:
+            self._configure(config)
+        except EdgeError:
+            if self.board.config is not before:
+                self._configure(before)
+            raise
+
+    def _configure(self, config: Config) -> None:
+        rig = self.rig
+        rig.configure(config)
+        rig.pipeline.framer = rig.framer if rig.framing else None
+        if self.board.live:
+            rig.pipeline.lap = self._monitor.lap
+            self.heed_privacy()

@@ -11,3 +11,7 @@ class InputError(EdgeError):
     """The usage, the configuration or an input is at fault."""
 
     exit_status = 2
+
+
+class CameraError(EdgeError):
+    """A camera gave no picture. The daemon tries it again."""

@@ -9,7 +9,15 @@ from msgspec import UNSET, Struct, UnsetType
 SCHEMA = 1
 
 EventType = Literal[
-    "appeared", "identified", "unknown", "retracted", "crossed", "entered", "exited", "left"
+    "appeared",
+    "identified",
+    "unknown",
+    "retracted",
+    "crossed",
+    "entered",
+    "exited",
+    "left",
+    "linked",
 ]
 
 
@@ -33,6 +41,11 @@ class Event(Struct, frozen=True, kw_only=True):
     zone: str | UnsetType = UNSET
     dwell_s: float | UnsetType = UNSET
     staff: bool | UnsetType = UNSET
+    late: bool | UnsetType = UNSET
+    journey: str | UnsetType | None = UNSET
+    from_node: str | UnsetType = UNSET
+    inferred_name: str | UnsetType = UNSET
+    inferred_person: str | UnsetType = UNSET
 
 
 class Presence(Struct, frozen=True):
@@ -44,6 +57,10 @@ class Presence(Struct, frozen=True):
 def encode(message: object) -> bytes:
     """One line of JSON, in UTF-8."""
     return msgspec.json.format(msgspec.json.encode(message), indent=0)
+
+
+def unix_time(stamp: str) -> float:
+    return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
 
 
 def timestamp(unix_s: float) -> str:

@@ -1,88 +1,67 @@
-"""Opening the outputs that the settings ask for."""
+"""The files and streams that the settings ask for."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 from edge.config import Config
-from edge.count.bookkeeper import Bookkeeper
-from edge.count.ledger import Ledger
 from edge.errors import InputError
-from edge.framing.framer import Framer
+from edge.folders import STORED
+from edge.node.board import Board
 from edge.publish.framed import FramedVideo
-from edge.publish.motion import MotionTopics, Positions, crop_rows
-from edge.publish.mqtt import MqttOutput
+from edge.publish.motion import Positions, crop_rows
 from edge.publish.output import Output
-from edge.publish.status import StatusOutput
 from edge.publish.subtitles import Subtitles
 from edge.publish.text import Lines, TextOutput, event_lines, track_rows
-from edge.recognize.gallery import Gallery
-from edge.urls import Url
 
-log = logging.getLogger(__name__)
+Wanted = tuple[str, object, Callable[[], Output]]  # a name, what it depends on, and its opener
 
 
-def open_outputs(
-    config: Config,
-    url: Url | None,
-    fps: float,
-    framer: Framer | None,
-    stack: ExitStack,
-    *,
-    live: bool,
-) -> tuple[list[Output], MqttOutput | None]:
-    """All of them, in the order of their urgency, and the broker's. `stack` closes them."""
-    if config.positions == "mqtt" and not url:
-        raise InputError("positions: they cannot go to MQTT without --mqtt URL")
-    outputs = [stack.enter_context(closing(each)) for each in _files(config, fps, live)]
-    broker = stack.enter_context(closing(MqttOutput(url, config.node))) if url else None
-    counting = bool(config.lines or config.zones)
-    if not (broker or outputs or counting):
-        log.warning("nothing is published: add --mqtt URL, or --events - to watch here")
-    if broker and framer:
-        broker.obey("framing", framer.choose)
-        stream = broker.stream if config.positions == "mqtt" else None
-        outputs = [broker, MotionTopics(framer, broker.retain, stream), *outputs]
-    if live:
-        outputs.append(stack.enter_context(closing(StatusOutput(config.state_path, config.node))))
-    if counting:
-        announce = partial(broker.retain, "counts") if broker else lambda _: None
-        bookkeeper = stack.enter_context(closing(Bookkeeper(config, announce, live=live)))
-        outputs.append(bookkeeper)
-        if broker and live:
-            broker.obey("occupancy", bookkeeper.correct)
-    return outputs, broker
-
-
-def _files(config: Config, fps: float, live: bool) -> Iterator[Output]:
-    from_file = "://" not in config.source and Path(config.source).is_file()
-    texts: list[tuple[str | None, Lines]] = [
-        (config.face_tracks, partial(track_rows, "face")),
-        (config.people_tracks, partial(track_rows, "body")),
-        (config.subtitles, Subtitles().cues),
-        (config.crops, crop_rows),
-        (None if config.positions == "mqtt" else config.positions, Positions().line),
-    ]
-    targets = [target for target, _ in texts]
-    events = config.events or ("-" if from_file and "-" not in targets else None)
-    _check_apart(config, [events, *targets, config.annotated, config.framed])
-    if events:
-        yield TextOutput(events, event_lines, live=live, append=not from_file)
-    yield from (TextOutput(target, lines, live=live) for target, lines in texts if target)
+def wanted_files(board: Board, fps: float) -> Iterator[Wanted]:
+    config, live = board.config, board.live
+    texts = _texts(config)
+    for key, (target, lines) in texts.items():
+        if target:
+            append = key == "events" and not _from_file(config)
+            yield key, target, partial(TextOutput, target, lines, live=live, append=append)
     if config.framed:
-        yield FramedVideo(config.framed, config.framed_px, fps, live=live)
+        shape = config.framed, config.framed_px
+        yield "framed", shape, partial(FramedVideo, *shape, fps, live=live)
     if config.annotated:
         from edge.publish.annotated import AnnotatedVideo  # Pillow is 6 MB that most runs can spare
 
-        yield AnnotatedVideo(Path(config.annotated), fps, config, live=live)
+        yield (
+            "annotated",
+            config.annotated,
+            partial(AnnotatedVideo, Path(config.annotated), fps, board),
+        )
 
 
-def _check_apart(config: Config, targets: list[str | None]) -> None:
-    stored = Gallery(config.state_path).path, Ledger(config.state_path).path
+def check_outputs(config: Config) -> None:
+    if config.positions == "mqtt" and not config.mqtt:
+        raise InputError("positions: they cannot go to MQTT without --mqtt URL")
+    targets = [*(target for target, _ in _texts(config).values()), config.annotated, config.framed]
+    stored = (config.state_path / name for name in STORED)
     taken = {Path(path).resolve() for path in (config.source, config.detections, *stored) if path}
     for target in (target for target in targets if target and "://" not in target):
         if (path := Path(target).resolve()) in taken and not path.is_char_device():
             raise InputError(f"{target}: this is already an input, a stored file or another output")
         taken.add(path)
+
+
+def _texts(config: Config) -> dict[str, tuple[str | None, Lines]]:
+    texts: dict[str, tuple[str | None, Lines]] = {
+        "face_tracks": (config.face_tracks, partial(track_rows, "face")),
+        "people_tracks": (config.people_tracks, partial(track_rows, "body")),
+        "subtitles": (config.subtitles, Subtitles().cues),
+        "crops": (config.crops, crop_rows),
+        "positions": (None if config.positions == "mqtt" else config.positions, Positions().line),
+    }
+    free = all(target != "-" for target, _ in texts.values())
+    return {
+        "events": (config.events or ("-" if free and _from_file(config) else None), event_lines)
+    } | texts
+
+
+def _from_file(config: Config) -> bool:
+    return "://" not in config.source and Path(config.source).is_file()

@@ -49,7 +49,7 @@ class Visits:
                 if not visit.told_unknown:
                     self.say("unknown", visitor)
                 visit.told_unknown = True
-            case "contradicted" | "forgotten":
+            case _:
                 self.say("retracted", visitor, reason=kind)
                 visit.person = visit.confidence = None
         self._count()
@@ -77,10 +77,13 @@ class Visits:
         self.presence = Presence(len(visits), names, sum(visit.unknown for visit in visits))
 
     def say(self, type: EventType, visitor: Visitor, **extra: Any) -> None:
+        self._events.append(self.event(type, visitor, **extra))
+
+    def event(self, type: EventType, visitor: Visitor, **extra: Any) -> Event:
         assert self.frame
         visit, (width, height) = self._open[visitor], self.frame.size
         box = visitor.seen_box.clipped(width, height).scaled(1 / width, 1 / height)
-        event = Event(
+        return Event(
             id=uuid.uuid4().hex,
             type=type,
             node=self._node,
@@ -93,4 +96,3 @@ class Visits:
             box=tuple(round(value, 4) for value in box),
             **extra,
         )
-        self._events.append(event)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import threading
+from contextlib import closing
 
 from paho.mqtt.client import CallbackAPIVersion, Client
 
@@ -35,9 +36,20 @@ class Broker:
     def signal(self, number):
         self._process.send_signal(number)
 
-    def listen(self):
-        self._listeners.append(Listener(self.port))
+    def stop(self):
+        """Cleanly, so that it saves what it retains."""
+        self._process.terminate()
+        self._process.wait()
+        self.close()
+
+    def listen(self, topics="edgeid/#"):
+        self._listeners.append(Listener(self.port, topics))
         return self._listeners[-1]
+
+    def retained(self, topics="#"):
+        with closing(Listener(self.port, topics)) as listener:
+            listener.publish("fence", b"")
+            return {m.topic: m.payload for m in listener.messages if m.retain}
 
     def close(self):
         while self._listeners:
@@ -48,11 +60,11 @@ class Broker:
 
 
 class Listener:
-    def __init__(self, port):
+    def __init__(self, port, topics):
         self.messages = []
         subscribed = threading.Event()
         client = self._client = Client(CallbackAPIVersion.VERSION2)
-        client.on_connect = lambda *_: client.subscribe("edgeid/#", 1)
+        client.on_connect = lambda *_: client.subscribe(topics, int(topics != "#"))
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = lambda _, __, message: self.messages.append(message)
         client.connect("127.0.0.1", port)
@@ -60,11 +72,26 @@ class Listener:
         assert subscribed.wait(30)
 
     def send(self, topic, payload, retain=False):
-        self._client.publish(f"edgeid/hall/{topic}", payload, 1, retain).wait_for_publish(30)
+        self.publish(f"edgeid/hall/{topic}", payload, retain)
+
+    def publish(self, topic, payload, retain=False):
+        self._client.publish(topic, payload, 1, retain).wait_for_publish(30)
+
+    def flood(self, topic, payload, count):
+        for _ in range(count):
+            self._client.publish(f"edgeid/hall/{topic}", payload)
+
+    def command(self, name, payload):
+        before = len(self.payloads("result"))
+        self.send(f"set/{name}", payload)
+        return wait_for(lambda: self.payloads("result")[before:])[0]
+
+    def latest(self, topic):
+        return (self.payloads(topic) or [None])[-1]
 
     def payloads(self, topic):
         texts = [m.payload.decode() for m in self.messages if m.topic == f"edgeid/hall/{topic}"]
-        return texts if topic == "availability" else [json.loads(text) for text in texts]
+        return [json.loads(text) if text.startswith("{") else text for text in texts]
 
     def close(self):
         self._client.disconnect()

@@ -20,10 +20,11 @@ PASSWORD = "s3cr3t@:/#?&!"
 class Camera:
     """Ada paces to and fro for as long as `working` is set. Otherwise the connection hangs."""
 
-    def __init__(self):
-        walk = scene.Walk(ADA, 0, 2, 0.3 + 0.5j, 0.6 + 0.5j, (14, 14))
+    def __init__(self, portrait=ADA):
+        walk = scene.Walk(portrait, 0, 2, 0.3 + 0.5j, 0.6 + 0.5j, (14, 14))
         pictures = [cv2.imencode(".jpg", p)[1] for p in scene.pictures([walk], 2, (320, 240), 15)]
         working = self.working = threading.Event()
+        viewers = self.viewers = set()
         login = "Basic " + base64.b64encode(f"admin:{PASSWORD}".encode()).decode()
 
         class Handler(BaseHTTPRequestHandler):
@@ -38,6 +39,13 @@ class Camera:
                     head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}"
                     self.wfile.write(f"{head}\r\n\r\n".encode() + jpeg.tobytes() + b"\r\n")
                     time.sleep(1 / 15)
+
+            def handle(self):
+                viewers.add(self)
+                try:
+                    super().handle()
+                finally:
+                    viewers.remove(self)
 
             def log_message(self, *_):
                 pass

@@ -8,7 +8,12 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+from jsonschema import Draft202012Validator
+
 BIN = Path(sys.executable).parent
+SCHEMA = json.loads((Path(__file__).parents[1] / "docs/event.schema.json").read_text())
+VALIDATOR = Draft202012Validator(SCHEMA)
 
 
 def edgeid(*arguments, **options):
@@ -29,8 +34,26 @@ def daemon(*arguments):
     return running(BIN / "edgeid", "run", *arguments, stderr=subprocess.PIPE)
 
 
+def told(*command):
+    """What a command prints as JSON, or None if it fails."""
+    done = edgeid(*command, "--json")
+    return json.loads(done.stdout) if done.returncode == 0 else None
+
+
+def settings_file(folder, **values):
+    path = folder / "settings" / "edgeid.toml"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(msgspec.toml.encode(values))
+    return path
+
+
 def events_in(text):
-    return [json.loads(line) for line in text.splitlines()]
+    """Every event that a test reads is checked against the published schema."""
+    events = [json.loads(line) for line in text.splitlines()]
+    for event in events:
+        if "schema" in event:
+            VALIDATOR.validate(event)
+    return events
 
 
 def logged(path, kind):

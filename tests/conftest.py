@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from edge import faults
 from edge.demo import scene
 from edge.enrol.enrolment import Enrolment
 from edge.nets.cards import BUNDLED, PRETRAINED_CARDS, read_pack
@@ -23,6 +24,7 @@ def _own_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own settings and gallery."""
     monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state"))
     monkeypatch.setenv("CONFIGURATION_DIRECTORY", str(tmp_path / "settings"))
+    monkeypatch.setattr(faults, "_current", {})
 
 
 @pytest.fixture(scope="session")
@@ -84,6 +86,21 @@ def broker(request, tmp_path):
 
 
 @pytest.fixture
+def mosquitto(tmp_path):
+    if not shutil.which("mosquitto"):
+        pytest.skip("Mosquitto is not on PATH")
+    with closing(Broker("mosquitto", tmp_path)) as broker:
+        yield broker
+
+
+@pytest.fixture
 def camera():
     with closing(Camera()) as camera:
         yield camera
+
+
+@pytest.fixture(scope="session")
+def empty_room(tmp_path_factory):
+    path = tmp_path_factory.mktemp("video") / "empty.mp4"
+    scene.film(path, [], 120, size=(160, 120), fps=5)
+    return path

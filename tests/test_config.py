@@ -1,17 +1,17 @@
 import pytest
 
-from edge import config
+from edge import folders, settings
 from edge.errors import InputError
 
 
 def load(tmp_path, data, **flags):
     (tmp_path / "edgeid.toml").write_bytes(data)
-    return config.load(tmp_path / "edgeid.toml", flags)
+    return settings.load(tmp_path / "edgeid.toml", flags)
 
 
 def test_a_flag_beats_the_file_and_the_file_beats_the_default(tmp_path):
-    settings = load(tmp_path, b'node = "hall"\nsize = "160x120"', node="porch")
-    assert (settings.node, settings.analysis_px, settings.recognition) == (
+    config = load(tmp_path, b'node = "hall"\nsize = "160x120"', node="porch")
+    assert (config.node, config.analysis_px, config.recognition) == (
         "porch",
         (160, 120),
         True,
@@ -19,21 +19,21 @@ def test_a_flag_beats_the_file_and_the_file_beats_the_default(tmp_path):
 
 
 def test_the_default_file_is_read_when_it_exists(tmp_path):
-    assert config.load(None, {}).state_path == tmp_path / "state"
-    config.default_file().parent.mkdir()
-    config.default_file().write_text('node = "hall"')
-    assert config.load(None, {}).node == "hall"
+    assert settings.load(None, {}).state_path == tmp_path / "state"
+    folders.settings_file().parent.mkdir()
+    folders.settings_file().write_text('node = "hall"')
+    assert settings.load(None, {}).node == "hall"
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    settings = load(tmp_path, '# é\r\nnode = "Büro"\r\nleft_after_s = 3\r\n'.encode("utf-8-sig"))
-    assert (settings.node, settings.left_after_s) == ("Büro", 3)
+    config = load(tmp_path, '# é\r\nnode = "Büro"\r\nleft_after_s = 3\r\n'.encode("utf-8-sig"))
+    assert (config.node, config.left_after_s) == ("Büro", 3)
 
 
 def test_paths_in_a_file_start_from_its_folder(tmp_path):
-    settings = load(tmp_path, b'state_dir = "s"\nevents = "-"\nsource = "rtsp://cam/a"')
-    assert (settings.state_path, settings.events) == (tmp_path / "s", "-")
-    assert settings.source == "rtsp://cam/a"
+    config = load(tmp_path, b'state_dir = "s"\nevents = "-"\nsource = "rtsp://cam/a"')
+    assert (config.state_path, config.events) == (tmp_path / "s", "-")
+    assert config.source == "rtsp://cam/a"
 
 
 @pytest.mark.parametrize(

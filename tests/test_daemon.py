@@ -3,12 +3,14 @@
 import json
 import shutil
 import signal
+from typing import get_args
 
 import pytest
 
 from edge.demo import scene
+from edge.events import Event, EventType
 from tests.cameras import PASSWORD, rtsp_server
-from tests.commands import daemon, edgeid, free_port, logged, running, wait_for
+from tests.commands import SCHEMA, daemon, edgeid, free_port, logged, running, wait_for
 from tests.stories import ADA
 
 
@@ -54,6 +56,11 @@ def test_an_unreachable_camera_is_retried(source):
         assert "s3cr3t" not in complaint
         process.terminate()
         assert process.wait(30) == 0
+
+
+def test_the_schema_describes_every_field_and_type():
+    assert set(SCHEMA["properties"]) == set(Event.__struct_fields__)
+    assert SCHEMA["properties"]["type"]["enum"] == list(get_args(EventType))
 
 
 def test_a_restart_adds_to_a_cameras_events(camera, events):

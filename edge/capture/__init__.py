@@ -1,14 +1,16 @@
-"""Video files, webcams and network cameras behind one interface."""
+"""Video files and cameras behind one interface."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from edge.capture.cameras import camera_frames, find_camera
+from edge.capture.cameras import find_camera
+from edge.capture.decoding import Optics
 from edge.capture.files import DEFAULT_FPS, VideoFile
 from edge.capture.frame import Frame
-from edge.capture.live import LiveSource, paced
+from edge.capture.live import LiveSource, Replay
+from edge.config import Config
 
 
 class Source(Protocol):
@@ -20,10 +22,13 @@ class Source(Protocol):
     def close(self) -> None: ...
 
 
-def open_source(
-    source: str, size: tuple[int, int], capture_size: tuple[int, int] | None, *, realtime: bool
-) -> Source:
-    if camera := find_camera(source, capture_size):
-        return LiveSource(partial(camera_frames, camera, size), DEFAULT_FPS)
-    file = VideoFile(Path(source), size)
-    return LiveSource(partial(paced, file), file.fps) if realtime else file
+def is_live(config: Config) -> bool:
+    return config.realtime or find_camera(config) is not None
+
+
+def open_source(config: Config, optics: Optics) -> Source:
+    if camera := find_camera(config):
+        return LiveSource(partial(camera.frames, optics), config.fps or DEFAULT_FPS, camera.address)
+    path = Path(config.source)
+    file = VideoFile(path, optics)
+    return LiveSource(Replay(file), file.fps, str(path.resolve())) if config.realtime else file

@@ -1,87 +1,79 @@
-"""Webcams and network cameras, opened again for as long as it takes."""
+"""The camera that a source names, opened again for as long as it takes."""
 
+import itertools
 import logging
 import re
-import sys
 import threading
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-import av
+from msgspec.structs import replace
 
-from edge.capture.decoding import ANY_TAGS, FrameMaker
+from edge import faults
+from edge.capture import jetson, picamera, streams
+from edge.capture.decoding import Optics, Picture
 from edge.capture.frame import Frame
-from edge.errors import InputError
+from edge.config import Config
+from edge.errors import CameraError
 from edge.urls import Url
 
 log = logging.getLogger(__name__)
 
-OPEN_TIMEOUT_S, READ_TIMEOUT_S, RETRY_S = 10.0, 3.0, 2.0
+RETRY_S = 2.0
 NETWORK_SCHEMES = ("rtsp", "rtsps", "http", "https")
 
 
-@dataclass(frozen=True)
 class Camera:
-    label: str
-    address: str = field(repr=False)
-    format: str | None
-    options: dict[str, str]
+    def __init__(self, label: str, address: str, pictures: Callable[[], Iterator[Picture]]) -> None:
+        """The address tells cameras apart, and may hold a password."""
+        self.label, self.address, self.pictures = label, address, pictures
+        self._indices = itertools.count()
+
+    def frames(self, optics: Optics, stop: threading.Event) -> Iterator[Frame | None]:
+        """None stands for an attempt that failed."""
+        while not stop.is_set():
+            fault = "the stream ended"
+            try:
+                for count, picture in enumerate(self.pictures()):
+                    if not count:
+                        faults.clear("camera")
+                        log.info("camera %s: %dx%d", self.label, *picture.size)
+                    yield optics.frame(picture, next(self._indices), time.monotonic(), time.time())
+            except CameraError as error:
+                fault = str(error)
+            faults.report("camera", f"camera {self.label}: {fault}; trying again until it works")
+            yield None
+            stop.wait(RETRY_S)
 
 
-def find_camera(source: str, capture_size: tuple[int, int] | None) -> Camera | None:
-    """The camera that `--source` names, or None if it names a file."""
+def find_camera(config: Config) -> Camera | None:
+    """None if the source is a file."""
+    source, size, fps = config.source, config.capture_px, config.fps
     if "://" in source:
         url = Url.parse(source, "source", NETWORK_SCHEMES)
-        # Without a short probe, FFmpeg gathers seconds of stale frames before the first one.
-        options = {"rtsp_transport": "tcp", "analyzeduration": "500000", "fpsprobesize": "0"}
-        return Camera(str(url), url.with_secrets(), None, options)
-    if re.fullmatch(r"(picamera|jetson)(:\d+)?", source):
-        raise InputError(f"source {source}: this version reads webcams, streams and files only")
-    options = {"video_size": "{}x{}".format(*capture_size or (640, 480))}
-    if webcam := re.fullmatch(r"webcam(?::(\d+))?", source):
-        number = webcam[1] or "0"
-        if sys.platform == "darwin":
-            return Camera(source, f"{number}:none", "avfoundation", options | {"framerate": "30"})
-        source = f"/dev/video{number}"
-    if re.match(r"/dev/(video\d+$|v4l/)", str(Path(source).resolve())):
-        return Camera(source, source, "v4l2", options)
+        return Camera(str(url), url.rest, partial(streams.network_pictures, url))
+    if source == "auto":
+        return Camera(
+            "auto", _first_camera(config).address, lambda: _first_camera(config).pictures()
+        )
+    if named := re.fullmatch(r"(picamera|jetson|webcam)(?::(\d{1,4}))?", source):
+        number = int(named[2] or 0)
+        source = f"/dev/video{number}" if named[1] == "webcam" else f"{named[1]}:{number}"
+        if named[1] == "picamera":
+            return Camera(
+                source, source, partial(picamera.pictures, number, size, config.analysis_px, fps)
+            )
+        if named[1] == "jetson":
+            return Camera(source, source, partial(jetson.pictures, number, size, fps))
+    if re.match(r"/dev/(video\d+$|v4l/)", device := str(Path(source).resolve())):
+        return Camera(source, device, partial(streams.webcam_pictures, source, size, fps))
     return None
 
 
-def camera_frames(camera: Camera, size: tuple[int, int], stop: threading.Event) -> Iterator[Frame]:
-    index, last_fault = 0, None
-    while not stop.is_set():
-        make, fault = FrameMaker(size), "the stream ended"
-        try:
-            with av.open(
-                camera.address,
-                format=camera.format,
-                container_options=camera.options,
-                timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
-                **ANY_TAGS,
-            ) as container:
-                for picture in _pictures(container):
-                    if last_fault or not index:
-                        log.info("camera %s: %dx%d", camera.label, picture.width, picture.height)
-                    yield make(picture, index, time.monotonic(), time.time())
-                    index, last_fault = index + 1, None
-        except av.ExitError:
-            fault = "timed out"
-        except av.FFmpegError as error:
-            fault = str(error.strerror)  # the whole error would quote the password
-        if fault != last_fault:
-            log.warning("camera %s: %s; trying again until it works", camera.label, fault)
-        last_fault = fault
-        stop.wait(RETRY_S)
-
-
-def _pictures(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
-    for stream in container.streams.video[:1]:
-        stream.codec_context.thread_count = 1  # each further thread delays the picture by a frame
-        for packet in container.demux(stream):
-            try:
-                yield from stream.decode(packet)
-            except av.InvalidDataError:
-                continue  # lost packets: the next key frame mends the picture
+def _first_camera(config: Config) -> Camera:
+    source = "picamera" if picamera.attached() else "jetson" if jetson.attached() else "webcam"
+    camera = find_camera(replace(config, source=source))
+    assert camera
+    return camera

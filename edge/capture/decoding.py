@@ -1,8 +1,13 @@
-"""Decoded pictures turned into frames: upright, and at the analysis size."""
+"""Pictures turned into frames: upright, and at the analysis size."""
 
-from typing import Any
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
@@ -12,33 +17,74 @@ from edge.geometry import fitted, resized
 
 # Pixel formats whose first plane is already the grey picture.
 _PLANAR = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "gray"}
+_ROTATIONS = (cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_COUNTERCLOCKWISE)
 # Before version 19, PyAV refuses a video whose tags are not UTF-8 unless it is told otherwise.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+Size = tuple[int, int]
 
 
-class FrameMaker:
-    def __init__(self, size: tuple[int, int]) -> None:
-        self._limit = size
+class Picture(NamedTuple):
+    """As a camera gives it. The grey picture may be a smaller stream's, which has colour too."""
+
+    grey: Image
+    size: Size
+    make_full: Callable[[], Image]
+    make_small: Callable[[], Image] | None = None
+    quarter_turns: int = 0  # clockwise, to be upright
+
+
+@dataclass
+class Optics:
+    """Its fields may change between frames."""
+
+    limit: Size
+    rotate: int = 0  # degrees clockwise
+    mirror: bool = False  # left for right, once upright
+
+    def frame(self, picture: Picture, index: int, time_s: float, unix_s: float) -> Frame:
+        grey, size, make_full, make_small, turns = picture
+        turns = (turns + self.rotate // 90) % 4
+        small = resized(grey, fitted(*size, self.limit[::-1] if turns % 2 else self.limit))
+        small = small.copy() if small is grey else small  # never the decoder's own memory
+        if turns or self.mirror:
+            upright = partial(_upright, turns, self.mirror)
+            small, size = upright(small.view), size[::-1] if turns % 2 else size
+            make_full, make_small = (
+                partial(upright, make_full),
+                make_small and partial(upright, make_small),
+            )
+        return Frame(index, time_s, unix_s, small, size, make_full, make_small)
+
+
+def _upright(quarter_turns: int, mirror: bool, make: Callable[[], Image]) -> Image:
+    image = cv2.rotate(make(), _ROTATIONS[quarter_turns - 1]) if quarter_turns else make()
+    return cv2.flip(image, 1) if mirror else image
+
+
+class Unpacker:
+    """Of the pictures that FFmpeg decodes from one stream."""
+
+    def __init__(self) -> None:
         self._to_grey, self._to_colour = VideoReformatter(), VideoReformatter()
         self._quarter_turns: int | None = None
+        self._lock = threading.Lock()
 
-    def __call__(self, picture: av.VideoFrame, index: int, time_s: float, unix_s: float) -> Frame:
+    def __call__(self, decoded: av.VideoFrame) -> Picture:
         if self._quarter_turns is None:
-            self._quarter_turns = round(picture.rotation / 90) % 4
-        planar = picture
-        if picture.format.name not in _PLANAR:
-            planar = self._to_grey.reformat(picture, format="gray", threads=1)
+            self._quarter_turns = -round(decoded.rotation / 90) % 4
+        planar = decoded
+        if decoded.format.name not in _PLANAR:
+            planar = self._to_grey.reformat(decoded, format="gray", threads=1)
         plane: Any = planar.planes[0]
-        rows = np.ndarray((plane.height, plane.width), "u1", plane, 0, (plane.line_size, 1))
-        grey = self._upright(rows)
-        height, width = grey.shape
-        small = resized(grey, fitted(width, height, self._limit))
-        small = small.copy() if small is rows else small  # never the decoder's own memory
-        return Frame(index, time_s, unix_s, small, (width, height), lambda: self._colour(picture))
+        size = plane.width, plane.height
+        grey = np.ndarray(size[::-1], "u1", plane, 0, (plane.line_size, 1))
+        return Picture(grey, size, partial(self._colour, decoded), None, self._quarter_turns)
 
-    def _colour(self, picture: av.VideoFrame) -> Image:
-        bgr = self._to_colour.reformat(picture, format="bgr24", threads=1)
-        return self._upright(bgr.to_ndarray())
+    def _colour(self, decoded: av.VideoFrame) -> Image:
+        with self._lock:  # the console asks from its own thread
+            return self._to_colour.reformat(decoded, format="bgr24", threads=1).to_ndarray()
 
-    def _upright(self, image: Image) -> Image:
-        return np.rot90(image, self._quarter_turns).copy() if self._quarter_turns else image
+
+def from_i420(planes: Image, width: int) -> Image:
+    """BT.601 video levels. The rows may be padded beyond `width`."""
+    return np.ascontiguousarray(cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)[:, :width])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 
-from edge.capture.decoding import ANY_TAGS, FrameMaker
+from edge.capture.decoding import ANY_TAGS, Optics, Size, Unpacker
 from edge.capture.frame import Frame
 from edge.errors import InputError
 
@@ -16,8 +16,9 @@ DEFAULT_FPS = 25.0
 class VideoFile:
     """Damage does not stop the reading: it is raised after the last frame that could be read."""
 
-    def __init__(self, path: Path, size: tuple[int, int]) -> None:
-        self._path, self._make = path, FrameMaker(size)
+    def __init__(self, path: Path, optics: Optics | Size) -> None:
+        self._path, self._unpack = path, Unpacker()
+        self._optics = optics if isinstance(optics, Optics) else Optics(optics)
         if not path.exists():
             raise InputError(f"{path}: no such file")
         try:
@@ -40,7 +41,7 @@ class VideoFile:
             if index:  # joined recordings start their stamps again, and raw streams have none
                 gap = 0.0 if stamp is None or last_stamp is None else stamp - last_stamp
                 time_s += gap if gap > 0 else 1 / self.fps
-            yield self._make(picture, index, time_s, started + time_s)
+            yield self._optics.frame(self._unpack(picture), index, time_s, started + time_s)
             index, last_stamp = index + 1, stamp
         if not index:
             raise InputError(f"{self._path}: no frame could be decoded")

@@ -18,6 +18,7 @@ class Frame:
     grey: Image  # at the analysis size, C-contiguous
     full_size: tuple[int, int]
     make_full: Callable[[], Image]
+    make_small: Callable[[], Image] | None = None  # cheaper, where a camera has a second stream
 
     @property
     def size(self) -> tuple[int, int]:
@@ -35,4 +36,4 @@ class Frame:
     @cached_property
     def colour(self) -> Image:
         """At the analysis size."""
-        return resized(self.full, self.size)
+        return resized(self.make_small() if self.make_small else self.full, self.size)

@@ -3,11 +3,15 @@
 import importlib
 import signal
 import sys
+from functools import partial
 
-from edge import config
+from edge import folders, settings
 from edge.cli import process
 from edge.cli.parser import build_parser
+from edge.config import Config
 from edge.errors import EdgeError
+
+OWN_FOLDERS = ("run", "demo", "track", "bench", "service")  # the rest act on an installed service
 
 
 def main() -> int:
@@ -15,13 +19,18 @@ def main() -> int:
     flags = {
         key: value
         for key, value in vars(arguments).items()
-        if key in config.Config.__struct_fields__ and value is not None
+        if key in Config.__struct_fields__ and value is not None
     }
     module, _, function = arguments.handler.partition(":")
+    if module == "enroll" and arguments.live and arguments.name and not arguments.paths:
+        module, function = "sitting", "enroll"
     try:
-        settings = config.load(arguments.config, flags)
+        if module not in OWN_FOLDERS and "state_dir" not in flags:
+            folders.use_service()
+        arguments.load = partial(settings.load, arguments.config, flags)
+        config = Config() if module == "service" else arguments.load()
         process.prepare(module)
-        getattr(importlib.import_module(f"edge.cli.{module}"), function)(arguments, settings)
+        getattr(importlib.import_module(f"edge.cli.{module}"), function)(arguments, config)
     except EdgeError as error:
         return _fail(str(error), error.exit_status)
     except OSError as error:

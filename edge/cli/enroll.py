@@ -2,19 +2,25 @@
 
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from tqdm import tqdm
 
+from edge.arrays import Image
 from edge.config import Config
 from edge.enrol.enrolment import USED, Enrolment, Report
-from edge.enrol.pictures import files_in, is_litter
+from edge.enrol.pictures import files_in, is_litter, read_pictures
 from edge.errors import InputError
 from edge.nets.cards import choose_pack
 from edge.recognize.gallery import Gallery, Person
 
 
 def enroll(arguments: Namespace, config: Config) -> None:
+    if arguments.live or (arguments.face is not None and arguments.folder):
+        raise InputError(
+            "give NAME --live, NAME PATH... or --folder DIR (see `edgeid enroll --help`)"
+        )
     loose: list[Path] = []
     if arguments.folder and arguments.name is None:
         files, loose = _by_subfolder(arguments.folder)
@@ -25,7 +31,12 @@ def enroll(arguments: Namespace, config: Config) -> None:
     enrolment = Enrolment(Gallery(config.state_path), choose_pack(config.models, config.state_path))
     total = sum(map(len, files.values()))
     with tqdm(total=total, unit="file", leave=False, disable=None) as progress:
-        reports = enrolment.enrol(files, progress.update)
+
+        def read(path: Path) -> Iterator[Image]:
+            progress.update()
+            return read_pictures(path)
+
+        reports = enrolment.enrol(files, read, arguments.face)
     for report in reports:
         _print(report)
     for path in loose:
@@ -50,10 +61,8 @@ def _print(report: Report) -> None:
     for path, outcomes in report.outcomes.items():
         verb, details = "used" if outcomes[USED] else "skipped", _details(outcomes)
         print(f"  {verb:7} {path}{': ' * bool(details)}{details}")
-    if report.mixed:
-        print("  warning: these may be different people; if so, forget the name and start again")
-    for other in report.resembles:
-        print(f"  warning: looks like {other.name}; when in doubt, neither is named")
+    for warning in report.summary()["warnings"]:
+        print(f"  warning: {warning}")
 
 
 def _details(outcomes: Counter[str]) -> str:

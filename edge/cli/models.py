@@ -16,7 +16,7 @@ def pull(arguments: Namespace, config: Config) -> None:
     names = ", ".join(card.name for card in pack.cards if card.downloads)
     print(f"Installed {names} in {pack.folder}.")
     load_vectors(Gallery(config.state_path), Embedder(pack), cache=True)
-    print("They are the default from the next start of `edgeid run`.")
+    print("They are the default from the next start or reload of `edgeid run`.")
 
 
 def list_packs(arguments: Namespace, config: Config) -> None:

@@ -1,35 +1,34 @@
-"""`edgeid people` and `edgeid forget`."""
+"""`edgeid people`, `rename` and `forget`."""
 
 import json
 from argparse import Namespace
 
+from edge import people as household
 from edge.config import Config
 from edge.errors import InputError
-from edge.events import timestamp
 from edge.recognize.gallery import Gallery
 
 
 def people(arguments: Namespace, config: Config) -> None:
-    enrolled = Gallery(config.state_path).people()
+    enrolled = household.listed(Gallery(config.state_path))
     if arguments.json:
-        rows = [
-            {
-                "name": person.name,
-                "person": person.id,
-                "views": views,
-                "learnt": learnt,
-                "enrolled": timestamp(since),
-            }
-            for person, views, since, learnt in enrolled
-        ]
-        print(json.dumps(rows, indent=2))
+        print(json.dumps(enrolled, indent=2))
     elif not enrolled:
         print("Nobody is enrolled. Start with: edgeid enroll NAME PHOTO...")
     else:
-        width = max(len(entry.person.name) for entry in enrolled)
-        for person, views, _, learnt in enrolled:
-            counts = f"{views:3} view{'s' if views > 1 else ' '}  {learnt:2} learnt"
-            print(f"{person.name:{width}}  {counts}  {person.id}")
+        width = max(len(row["name"]) for row in enrolled)
+        for row in enrolled:
+            counts = (
+                f"{row['views']:3} view{' ' if row['views'] == 1 else 's'}  "
+                f"{row['learnt']:2} learnt"
+            )
+            print(f"{row['name']:{width}}  {counts}  {row['person']}")
+
+
+def rename(arguments: Namespace, config: Config) -> None:
+    gallery = Gallery(config.state_path)
+    person = gallery.find(arguments.name)
+    print(f"{person.name} is now {gallery.rename(person, arguments.to).name}.")
 
 
 def forget(arguments: Namespace, config: Config) -> None:
@@ -40,4 +39,4 @@ def forget(arguments: Namespace, config: Config) -> None:
     elif name is None:
         raise InputError("give NAME, --learnt or both (see `edgeid forget --help`)")
     else:
-        print(f"Forgot {gallery.forget(name).name}.")
+        print(f"Forgot {household.forget(config, name).name}.")

@@ -49,7 +49,7 @@ def _compiled(by: Period, arguments: Namespace, config: Config) -> Report:
     first = arguments.since or max(last, FIRST_DAY) - timedelta(DAYS_SHOWN[by] - 1)
     if not FIRST_DAY <= first <= last or (last - first).days >= MAX_DAYS:
         raise InputError(f"{first} to {last}: expected 1 to {MAX_DAYS} days, from 2000 to today")
-    watching = {status.node for status in daemons(config.state_path) if status.watching}
+    watching = {each.node for _, each in daemons(config.state_path) if each.watching}
     with closing(Ledger(config.state_path)) as ledger:
         whole = compile_report(ledger, by, (first, last), time.time(), watching)
     series = [each for each in whole.series if arguments.node in (None, each.node)]

@@ -2,11 +2,10 @@
 
 from argparse import Namespace
 
-from edge import daemon
-from edge.cli.process import stop
+from edge.cli.process import reload, stop
 from edge.config import Config
-from edge.nets.cards import choose_pack
+from edge.daemon import Daemon
 
 
 def run(arguments: Namespace, config: Config) -> None:
-    daemon.run(config, choose_pack(config.models, config.state_path), stop)
+    Daemon(config, arguments.load).run(stop, reload)

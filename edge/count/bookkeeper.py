@@ -1,19 +1,17 @@
 """A run's totals: it adds them up, announces them, and for a camera keeps them in the ledger."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
 from datetime import date
+from typing import Any
 
+from edge import faults
 from edge.capture.frame import Frame
 from edge.config import Config
 from edge.count.ledger import Ledger, Watch
 from edge.count.totals import Count, Occupancy, Sums, Totals, midnight, parse_occupancy
-from edge.errors import EdgeError
 from edge.pipeline import Result
-
-log = logging.getLogger(__name__)
 
 POLL_S, CLOSE_TIMEOUT_S = 0.25, 3.0
 OUTAGE_S = 10.0  # frames that are further apart belong to two watches
@@ -23,7 +21,9 @@ MAX_UNSAVED = 200_000
 class Bookkeeper:
     """The ledger is written on a thread of its own, and only when there is something new."""
 
-    def __init__(self, config: Config, announce: Callable[[object], None], *, live: bool) -> None:
+    def __init__(
+        self, config: Config, announce: Callable[[dict[str, Any]], None], *, live: bool
+    ) -> None:
         self._node, self._announce = config.node, announce
         self._lock = threading.Lock()  # guards what follows; never held while the ledger is used
         self._totals = Totals(config, time.time())
@@ -34,7 +34,7 @@ class Bookkeeper:
         self._stored_start: float | None = None
         self._stored = self._totals.occupancy
         self._ledger = Ledger(config.state_path) if live else None
-        self._loaded, self._fault = False, ""
+        self._loaded, self._day = False, date.today()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._work, name="counts", daemon=True)
         self._round()
@@ -87,14 +87,9 @@ class Bookkeeper:
         self._ledger.close()
 
     def _round(self) -> None:
-        try:
-            if self._ledger:
+        if self._ledger:
+            with faults.borne("counts", "counting goes on, and is saved once that is mended"):
                 (self._save if self._loaded else self._load)(self._ledger)
-            self._fault = ""
-        except EdgeError as error:
-            if str(error) != self._fault:
-                log.error("%s; counting goes on, and is saved once that is mended", error)
-            self._fault = str(error)
         with self._lock:
             self._totals.tick(time.time())
             self._tell()
@@ -119,6 +114,15 @@ class Bookkeeper:
                 totals.add(count)
             self._loaded = True
 
+    def _turn_day(self, ledger: Ledger) -> None:
+        """A clock that has jumped may come back to a day that has counts."""
+        self._day, now = date.today(), time.time()
+        today = ledger.counts(self._node, midnight(self._day), now)
+        with self._lock:
+            self._totals.tick(now)
+            today += [each for each in self._unsaved if date.fromtimestamp(each.at) == self._day]
+            self._totals.today = Sums(today)
+
     def _save(self, ledger: Ledger) -> None:
         with self._lock:
             start = self._watch and self._watch[0]
@@ -126,6 +130,8 @@ class Bookkeeper:
             news = bool(news or self._totals.occupancy.people != self._stored.people)
         with ledger.transaction(write=news):
             stored = ledger.occupancy(self._node)
+            if self._day != date.today():
+                self._turn_day(ledger)
             with self._lock:
                 if stored and stored != self._stored:  # `edgeid occupancy` has been at work
                     self._stored = self._totals.occupancy = stored

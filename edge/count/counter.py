@@ -34,21 +34,36 @@ class _Walk:
 
 class Counter:
     def __init__(self, config: Config, visits: Visits) -> None:
-        self._lines, self._zones = parse("line", config.lines), parse("zone", config.zones)
-        self.zones = {zone.name: 0 for zone in self._zones}  # replaced at each change
-        self._all_staff = config.staff is True
-        self._staff = {Person.named(name).name for name in config.staff_names}
         self._visits = visits
         self._walks: dict[Visitor, _Walk] = {}
         self._counts: list[Count] = []
         self._size = (0, 0)
+        self._lines: list[Shape] = []
+        self._zones: list[Shape] = []
+        self.reshape(config)
+
+    def reshape(self, config: Config) -> None:
+        """Those in view keep their place at each shape that stays as it was."""
+        kept_lines, kept_zones = self._lines, self._zones
+        self._lines, self._zones = parse("line", config.lines), parse("zone", config.zones)
+        for visitor, walk in self._walks.items():
+            for zone in kept_zones:
+                if zone not in self._zones and zone.name in walk.entered_s:
+                    self._exit(visitor, walk, zone.name)
+            walk.passages = {
+                line.name: walk.passages[line.name] if line in kept_lines else self._passage(line)
+                for line in self._lines
+            }
+        self._all_staff = config.staff is True
+        self._staff = {Person.named(name).name for name in config.staff_names}
         self._areas: dict[str, Area] = {}
+        self._recount()
 
     def step(self, frame: Frame, visitors: list[Visitor]) -> None:
         if not (self._lines or self._zones):
             return
         size = frame.size
-        if size != self._size:
+        if size != self._size or len(self._areas) != len(self._zones):
             self._size, self._areas = (
                 size,
                 {z.name: Area(z.fitted(size), size) for z in self._zones},
@@ -148,4 +163,4 @@ class Counter:
 
     def _recount(self) -> None:
         walks = [walk for walk in self._walks.values() if not walk.staff]
-        self.zones = {zone: sum(zone in walk.entered_s for walk in walks) for zone in self.zones}
+        self.zones = {z.name: sum(z.name in walk.entered_s for walk in walks) for z in self._zones}

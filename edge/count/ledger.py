@@ -7,13 +7,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge import stores
 from edge.count.totals import Count, Occupancy
 from edge.errors import EdgeError
 
-FORMAT = stores.Format("ledger of counts", int.from_bytes(b"EdCt", "big"), 1)
 QUARTER_S = 900
 
 _TABLES = (
@@ -24,6 +23,7 @@ _TABLES = (
         open INTEGER NOT NULL, PRIMARY KEY (node, start, kind, place)) WITHOUT ROWID""",
     "occupancy (node TEXT PRIMARY KEY, people INTEGER NOT NULL, since REAL NOT NULL)",
 )
+FORMAT = stores.Format("ledger of counts", b"EdCt", (tuple(f"CREATE TABLE {t}" for t in _TABLES),))
 
 
 class Watch(NamedTuple):
@@ -93,6 +93,14 @@ class Ledger:
     def set_occupancy(self, node: str, occupancy: Occupancy) -> None:
         self._db.execute("INSERT OR REPLACE INTO occupancy VALUES (?, ?, ?)", (node, *occupancy))
 
+    def rows(self, table: str) -> list[tuple[Any, ...]]:
+        return self._db.execute(f"SELECT * FROM {table}").fetchall()
+
+    def fill(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
+        """Add the rows that it lacks, and change none."""
+        for row in rows:
+            self._db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?{', ?' * len(row[1:])})", row)
+
     @property
     def _db(self) -> sqlite3.Connection:
         assert self._connection
@@ -104,10 +112,7 @@ class Ledger:
             if not FORMAT.stored_version(db, self.path):
                 db.execute("PRAGMA journal_mode = WAL")
                 db.execute("BEGIN IMMEDIATE")
-                for table in _TABLES:
-                    db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-                db.execute(f"PRAGMA application_id = {FORMAT.application_id}")
-                db.execute(f"PRAGMA user_version = {FORMAT.version}")
+                FORMAT.upgrade(db, self.path, write=True)
                 db.commit()
             # A commit then outlives the process at once, and the system writes it to the card
             # when it next writes anything. A power cut leaves the file whole.

@@ -6,7 +6,6 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from edge.config import Config
-from edge.count.shapes import parse
 
 MAX_OCCUPANCY = 1_000_000
 
@@ -49,7 +48,7 @@ class Sums:
 
 class Totals:
     def __init__(self, config: Config, now: float) -> None:
-        self.lines = [line.name for line in parse("line", config.lines)]
+        self.lines = config.line_names
         self.zones = dict.fromkeys(config.zone_names, 0)
         self._doors = self.lines if config.doors is None else config.doors
         self._reset = config.reset_time

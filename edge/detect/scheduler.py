@@ -41,6 +41,7 @@ class Scheduler:
         self._busy_s = SCAN_AIDED_S if aided else SCAN_BUSY_S
         self._detector, self._card = detector, detector.card
         self._far = FarSearch(detector)
+        self.ease = 1
 
     def reset(self, masks: Masks) -> None:
         """Forget the scene."""
@@ -116,7 +117,7 @@ class Scheduler:
         if len(held) < self._in_view:
             self._wait_s = 0
         self._in_view = len(held)
-        waited_s = frame.time_s - self._scanned_s
+        waited_s = (frame.time_s - self._scanned_s) / self.ease
         if waited_s < self._wait_s:
             return False
         if not (self._gate.unexplained(frame.grey, held) or pending):

@@ -26,6 +26,7 @@ TRACK_REACH = 1.2
 class Sweeps:
     def __init__(self, detector: PersonDetector) -> None:
         self._detector, self.scores = detector, detector.scores
+        self.ease = 1
 
     def reset(self, masks: Masks) -> None:
         """Forget the scene."""
@@ -51,7 +52,7 @@ class Sweeps:
 
     def _due(self, frame: Frame, bodies: Sequence[Body]) -> bool:
         now_s = frame.time_s
-        waited_s = now_s - self._swept_s
+        waited_s = (now_s - self._swept_s) / self.ease
         wait_s = min((_wait_s(body, now_s) for body in bodies), default=EMPTY_S)
         if waited_s >= wait_s:
             return True

@@ -1,31 +1,32 @@
 """Enrolment: find each person's views, and add everybody's or nobody's."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from edge.arrays import Array, Image
 from edge.detect.faces import FaceDetector, distinct
 from edge.enrol.pictures import read_pictures
-from edge.enrol.subject import Candidate, Shot, choose, one_person
+from edge.enrol.subject import Candidate, Shot, choose, narrowed, one_person
 from edge.errors import InputError
 from edge.geometry import Warp, fitted, resized
 from edge.nets.cards import Pack
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
 from edge.recognize.embedder import Embedder, unit
-from edge.recognize.gallery import Gallery, Person, StoredView
+from edge.recognize.gallery import MAX_VIEWS, Gallery, Person, StoredView, check_room
 from edge.recognize.remembered import load_vectors, stored
 
-MAX_VIEWS_A_PERSON = 200
 MAX_FACES_EXAMINED = 1000  # for one person, at one time
 MAX_FACES_A_PICTURE = 30
 SCAN_SIZES_PX = ((256, 256), (640, 640))
 MAX_RESEMBLANCES = 3
 REPEAT_COSINE = 0.995
 
+Reader = Callable[[Path], Iterable[Image]]
 USED, REPEAT = "used", "already enrolled"
 
 
@@ -41,6 +42,17 @@ class Report:
     def usable(self) -> bool:
         return any(counts[USED] or counts[REPEAT] for counts in self.outcomes.values())
 
+    def summary(self) -> dict[str, Any]:
+        warnings = [
+            f"looks like {each.name}; when in doubt, neither is named" for each in self.resembles
+        ]
+        mixed = ["these may be different people; if so, forget the name and start again"]
+        return {
+            "name": self.person.name,
+            "added": len(self.views),
+            "warnings": mixed * self.mixed + warnings,
+        }
+
 
 class Enrolment:
     def __init__(self, gallery: Gallery, pack: Pack) -> None:
@@ -48,13 +60,19 @@ class Enrolment:
         self._detector, self._embed = FaceDetector(pack), Embedder(pack)
 
     def enrol(
-        self, files: Mapping[Person, list[Path]], advance: Callable[[], object] = lambda: None
+        self,
+        files: Mapping[Person, list[Path]],
+        read: Reader = read_pictures,
+        face: int | None = None,
     ) -> list[Report]:
-        """`advance` is called after each file."""
+        """`face` counts from 1 and from the left, in the first picture that has several."""
         remembered = load_vectors(self._gallery, self._embed, cache=False)
         known = {person: list(vectors[:, 0]) for person, vectors in remembered.items()}
+        by_name = {person.name: person for person in known}  # an id outlasts a change of name
+        files = {by_name.get(person.name, person): paths for person, paths in files.items()}
+        check_room(len(known.keys() | files))
         reports = [
-            self._examine(person, paths, known.setdefault(person, []), advance)
+            self._examine(person, paths, known.setdefault(person, []), read, face)
             for person, paths in files.items()
         ]
         if failed := [report for report in reports if not report.usable]:
@@ -70,7 +88,7 @@ class Enrolment:
         return reports
 
     def _examine(
-        self, person: Person, paths: list[Path], known: list[Array], advance: Callable[[], object]
+        self, person: Person, paths: list[Path], known: list[Array], read: Reader, face: int | None
     ) -> Report:
         """Adds the embeddings of the views that it takes to `known`."""
         report = Report(person)
@@ -80,14 +98,15 @@ class Enrolment:
             try:
                 if sum(len(shot.faces) for shot in shots) >= MAX_FACES_EXAMINED:
                     raise InputError(f"not read, after {MAX_FACES_EXAMINED} faces in other files")
-                for image in read_pictures(path):
-                    if faces := list(self._candidates(image)):
+                for image in read(path):
+                    if faces := self.faces(image):
                         shots.append(Shot(path, faces))
                     else:
                         outcomes["no face found"] += 1
             except InputError as error:
                 outcomes[str(error).removeprefix(f"{path}: ")] += 1
-            advance()
+        if face is not None:
+            shots = narrowed(shots, face, self._embed.card.same_person_cosine)
         choices = choose(shots, known, self._embed.card.same_person_cosine) if shots else []
         for shot, choice in zip(shots, choices, strict=True):
             outcome = choice if isinstance(choice, str) else _judge(choice, known)
@@ -97,6 +116,10 @@ class Enrolment:
                 report.views.append(stored(choice.view, self._embed))
         report.mixed = bool(known) and not one_person(known, self._embed.card.same_person_cosine)
         return report
+
+    def faces(self, image: Image) -> list[Candidate]:
+        """From left to right."""
+        return sorted(self._candidates(image), key=lambda face: face.box.centre.real)
 
     def _candidates(self, image: Image) -> Iterator[Candidate]:
         height, width = image.shape[:2]
@@ -120,8 +143,8 @@ def _judge(face: Candidate, known: list[Array]) -> str:
         return "the face is turned too far"
     if known and (np.array(known) @ face.vector).max() >= REPEAT_COSINE:
         return REPEAT
-    if len(known) >= MAX_VIEWS_A_PERSON:
-        return f"this person has the most views allowed, {MAX_VIEWS_A_PERSON}"
+    if len(known) >= MAX_VIEWS:
+        return f"this person has the most views allowed, {MAX_VIEWS}"
     return USED
 
 

@@ -13,11 +13,11 @@ from edge.arrays import Image
 from edge.errors import InputError
 from edge.geometry import fitted, resized
 
-MAX_PHOTO_PIXELS = 250_000_000  # a phone's largest has 200 million
+# A phone's largest JPEG has 200 million pixels. Other kinds have to be decoded whole.
+MAX_JPEG_PIXELS, MAX_WHOLE_PIXELS = 250_000_000, 65_000_000
 WORKING_PX = (1600, 1600)
 CLIP_PICTURES, MIN_CLIP_GAP_S = 48, 0.1
 _LITTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx"}
-_HEIC = {".heic", ".heif"}
 
 
 def is_litter(path: Path) -> bool:
@@ -41,27 +41,50 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 
 def read_pictures(path: Path) -> Iterator[Image]:
     """A photo, upright, or frames spread over a clip."""
-    if path.suffix.lower() in _HEIC:
-        raise InputError(f"{path}: HEIC is not read; export it as JPEG")
     try:
         yield _photo(path)
     except UnidentifiedImageError:
         yield from _clip(path)
     except Picture.DecompressionBombError as error:
-        raise InputError(f"{path}: over {MAX_PHOTO_PIXELS // 10**6} megapixels") from error
-    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(
+            f"{path}: too many pixels; the limit is "
+            f"{MAX_JPEG_PIXELS // 10**6} megapixels for JPEG, "
+            f"and {MAX_WHOLE_PIXELS // 10**6} for other kinds"
+        ) from error
+    except MemoryError as error:
+        raise InputError(f"{path}: too large for this machine's memory; save it smaller") from error
+    except (OSError, ValueError, SyntaxError, RuntimeError, EOFError) as error:
         raise InputError(f"{path}: cannot be read as a photo: {error}") from error
 
 
 def _photo(path: Path) -> Image:
-    Picture.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS // 2  # Pillow refuses at twice this
+    Picture.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS // 2  # Pillow refuses at twice this
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        with Picture.open(path) as photo:
+        with _opened(path) as photo:
             photo.draft("RGB", fitted(*photo.size, WORKING_PX))  # a JPEG decodes small at once
-            upright = ImageOps.exif_transpose(photo).convert("RGB")
-    upright.thumbnail(WORKING_PX)
-    return np.asarray(upright)[..., ::-1].copy()
+            if photo.width * photo.height > MAX_WHOLE_PIXELS:
+                raise Picture.DecompressionBombError
+            small = (
+                photo.point(lambda level: level / 257).convert("L")
+                if photo.mode == "I;16"
+                else photo
+            )
+            small = small.convert("RGBA") if small.mode in ("P", "1") else small
+            small.thumbnail(WORKING_PX)
+            upright = ImageOps.exif_transpose(small).convert("RGBA")
+    backed = Picture.alpha_composite(Picture.new("RGBA", upright.size, "grey"), upright)
+    return np.asarray(backed)[..., 2::-1].copy()
+
+
+def _opened(path: Path) -> Picture.Image:
+    try:
+        return Picture.open(path)
+    except UnidentifiedImageError:
+        import pillow_heif  # it takes as long to load as a photo to enrol
+
+        pillow_heif.register_heif_opener(thumbnails=False, decode_threads=1)
+        return Picture.open(path)
 
 
 def _clip(path: Path) -> Iterator[Image]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.arrays import Array
+from edge.errors import InputError
 from edge.geometry import Box
 from edge.recognize.chips import View
 
@@ -16,7 +17,7 @@ LEAD = 0.15  # in cosine, of the matching face over the next in its picture
 # A face is somebody else's under this share of the same-person cosine to the agreed face.
 OTHER_PERSON_SHARE = 0.4
 
-AMBIGUOUS = "several faces, and none is plainly this person"
+AMBIGUOUS = "several faces, and none is plainly this person; choose one with --face N"
 UNLIKE = "the face is unlike this person's other pictures"
 
 
@@ -62,6 +63,20 @@ def choose(shots: list[Shot], known: list[Array], same_cosine: float) -> list[Ca
         return UNLIKE if likeness[subject] < OTHER_PERSON_SHARE * same_cosine else subject
 
     return [pick(shot, subject) for shot, subject in zip(shots, plain, strict=True)]
+
+
+def narrowed(shots: list[Shot], place: int, same_cosine: float) -> list[Shot]:
+    """Only the face at this place in the first picture that has several, and those like it."""
+    faces = next(
+        (shot.faces for shot in shots if len(shot.faces) > 1), shots[0].faces if shots else []
+    )
+    if not 1 <= place <= len(faces):
+        raise InputError(f"face {place}: the picture has {len(faces)}")
+    chosen = faces[place - 1].vector
+    nearest = ((shot, max(shot.faces, key=lambda face: face.vector @ chosen)) for shot in shots)
+    return [
+        Shot(shot.file, [face]) for shot, face in nearest if face.vector @ chosen >= same_cosine
+    ]
 
 
 def one_person(vectors: list[Array], same_cosine: float) -> bool:

@@ -17,13 +17,26 @@ FORESIGHT_S = 0.3  # a head is kept in view for where it will be so soon
 
 class Framer:
     def __init__(self, config: Config) -> None:
-        self._zones, self._framed_px = config.zone_names, config.framed_px
-        self.mode = Mode.parse(config.framing, self._zones)
+        self._framed_px, self._configured, self.mode = config.framed_px, "", Mode("off")
+        self.reshape(config)
         self._subjects = Subjects()
         self._size = (0, 0)
         self._framed = self.mode
         self._now_s = self._seen_s = -math.inf
         self._heads: tuple[list[int], Box] | None = None
+
+    def reshape(self, config: Config) -> None:
+        """A mode that was chosen stays, unless its zone has gone or the settings name a new one."""
+        self._zones = config.zone_names
+        homeless = self.mode.kind == "zone" and self.mode.name not in self._zones
+        if homeless or config.framing != self._configured:
+            self._configured = config.framing
+            self.choose(config.framing)
+
+    def release(self) -> None:
+        """The subject will never come back."""
+        configured = Mode.parse(self._configured, self._zones)
+        self.mode = Mode("group") if configured == self.mode else configured
 
     def choose(self, text: str) -> None:
         """From any thread. Raises ValueError."""
@@ -31,7 +44,7 @@ class Framer:
 
     def step(self, frame: Frame, sightings: list[Sighting]) -> Box:
         now_s, mode = frame.time_s, self.mode
-        if frame.full_size != self._size:
+        if frame.full_size != self._size or now_s < self._now_s:
             self._begin(frame)
         dt_s, self._now_s = now_s - self._now_s, now_s
         heads, kept = self._subjects.heads(mode, sightings, now_s), None

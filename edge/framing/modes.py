@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
-FORM = "group, largest, follow:NAME, zone:NAME or off"
+FORM = "group, largest, follow:NAME, zone:NAME, track:N or off"
 
 
 class Mode(NamedTuple):
@@ -17,7 +17,10 @@ class Mode(NamedTuple):
         kind, colon, name = (part.strip() for part in text.partition(":"))
         mode = cls(kind.lower(), unicodedata.normalize("NFC", name))
         plain = mode.kind in ("group", "largest", "off") and not colon
-        if not (plain or (mode.kind in ("follow", "zone") and name and name.isprintable())):
+        numbered = mode.kind == "track" and name.isdecimal() and len(name) < 19
+        if not (
+            plain or numbered or (mode.kind in ("follow", "zone") and name and name.isprintable())
+        ):
             raise ValueError(f"framing: expected {FORM}, not {text[:80]!r}")
         if mode.kind == "zone" and mode.name not in zones:
             raise ValueError(f"framing: no zone is called {name[:80]!r}; define it with --zone")

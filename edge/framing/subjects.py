@@ -30,6 +30,8 @@ class Subjects:
                 return heads
             case "follow":
                 chosen = [each.track for each in people if each.name == mode.name]
+            case "track":
+                chosen = [track for track in heads if track == int(mode.name)]
             case "largest":
                 chosen = self._largest(heads, now_s)
             case "zone":

@@ -11,10 +11,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from edge.errors import InputError
+from edge.folders import shipped
 
-_PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel carries the repository's models/ inside the package.
-BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "models"
+BUNDLED = shipped("models")
 PRETRAINED_CARDS = BUNDLED / "pretrained"
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -112,6 +111,18 @@ class Pack:
             path = self.folder / card.file
             raise InputError(f"{path}: the checksum differs from its card's; install it again")
         return data
+
+    @property
+    def embedder_mark(self) -> str:
+        """Equal on two nodes if their face templates can be compared."""
+        card = self.embedder
+        origin = f"{card.downloads or card.sha256}{card.bundled_weight}".encode()
+        return sha256(origin + (self.read(card.whitening) if card.whitening else b""))[:8]
+
+    def verified(self) -> "Pack":
+        for card in self.cards:
+            self.weights(card)
+        return self
 
     def read(self, name: str) -> bytes:
         if not (self.folder / name).is_file():

@@ -1,6 +1,5 @@
 """Fetching, verifying, converting and installing the pretrained pack."""
 
-import os
 import shutil
 import tempfile
 import urllib.request
@@ -10,6 +9,7 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
+from edge import private
 from edge.errors import EdgeError, InputError
 from edge.nets.cards import Download, Pack, pulled_folder, read_pack, sha256
 from edge.nets.convert import CONVERTERS
@@ -36,12 +36,11 @@ def pull(manifest: Pack, state_dir: Path, origin: str | None = None) -> Pack:
     previous = link.resolve()
     folder = Path(tempfile.mkdtemp(prefix="models-", dir=state_dir))
     try:
+        private.adopt(folder)
         for name, data in files.items():
-            with (folder / name).open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
+            private.write(folder / name, data)
         (folder / "link").symlink_to(folder.name)
+        private.adopt(folder / "link")
         (folder / "link").replace(link)
     except BaseException:
         shutil.rmtree(folder)

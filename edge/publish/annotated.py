@@ -11,7 +11,8 @@ from PIL import ImageDraw, ImageFont
 from edge.arrays import Image
 from edge.capture.frame import Frame
 from edge.config import Config
-from edge.count.shapes import parse
+from edge.count.shapes import Shape, parse
+from edge.node.board import Board
 from edge.pipeline import Result
 from edge.publish.output import Writer
 from edge.publish.video import VideoWriter
@@ -23,13 +24,10 @@ FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf")  # Debian's and macOS's; Pillow'
 
 
 class AnnotatedVideo:
-    def __init__(self, path: Path, fps: float, config: Config, *, live: bool) -> None:
-        self._shapes = [
-            (COUNTING, parse("line", config.lines) + parse("zone", config.zones)),
-            (MASKED, parse("mask", config.masks)),
-        ]
+    def __init__(self, path: Path, fps: float, board: Board) -> None:
+        self._board = board
         self._video = VideoWriter.to_file(path, fps)
-        self._writer = Writer(str(path), self._draw, BACKLOG if live else None)
+        self._writer = Writer(str(path), self._draw, BACKLOG if board.live else None)
 
     def write(self, frame: Frame | None, result: Result) -> None:
         if frame:
@@ -43,7 +41,7 @@ class AnnotatedVideo:
         image = picture.copy()
         height, width = image.shape[:2]
         thickness = max(height // 240, 1)
-        for colour, shapes in self._shapes:
+        for colour, shapes in _shapes(self._board.config):
             for shape in shapes:
                 points = shape.fitted((width, height)).points
                 corners = np.array([(z.real, z.imag) for z in points]).round().astype("i4")
@@ -61,6 +59,14 @@ class AnnotatedVideo:
             left = min(max(x, 0), width - label.shape[1])
             image[top : top + len(label), left : left + label.shape[1]] = label
         self._video.write(image, time_s)
+
+
+@lru_cache(maxsize=1)
+def _shapes(config: Config) -> list[tuple[tuple[int, int, int], list[Shape]]]:
+    return [
+        (COUNTING, parse("line", config.lines) + parse("zone", config.zones)),
+        (MASKED, parse("mask", config.masks)),
+    ]
 
 
 @lru_cache(maxsize=128)

@@ -1,13 +1,17 @@
 """What changes from frame to frame: the framing window, and where people are."""
 
 import math
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from edge.capture.frame import Frame
 from edge.events import encode, timestamp
 from edge.framing.framer import Framer
+from edge.framing.modes import Mode
 from edge.geometry import Box
 from edge.pipeline import Result
+
+if TYPE_CHECKING:
+    from edge.mqtt.broker import Broker
 
 WINDOW_GAP_S = 0.2
 
@@ -25,8 +29,8 @@ def positions(frame: Frame, result: Result) -> dict[str, object]:
         {
             "track": each.track,
             "name": each.name,
-            "face": each.face and _fractions(each.face, frame),
-            "body": each.body and _fractions(each.body, frame),
+            "face": each.face and fractions(each.face, frame),
+            "body": each.body and fractions(each.body, frame),
         }
         for each in result.sightings
         if each.reason != "has not moved"
@@ -47,30 +51,28 @@ class Positions:
 
 
 class MotionTopics:
-    def __init__(
-        self,
-        framer: Framer,
-        retain: Callable[[str, object], None],
-        stream: Callable[[str, bytes], None] | None,
-    ) -> None:
-        self._framer, self._retain, self._stream = framer, retain, stream
-        self._positions = Positions()
-        self._told: tuple[str, Box] | None = None
+    def __init__(self, framer: Framer, broker: "Broker", *, streaming: bool) -> None:
+        self._framer, self._broker = framer, broker
+        self._positions = Positions() if streaming else None
+        self._mode: Mode | None = None
+        self._window: Box | None = None
+        self._shown = [0.0, 0.0, 1.0, 1.0]
         self._told_s = -math.inf
 
     def write(self, frame: Frame | None, result: Result) -> None:
-        if self._stream and (line := self._positions.line(frame, result)):
-            self._stream("positions", line.rstrip())
-        if frame and result.window and frame.time_s - self._told_s >= WINDOW_GAP_S:
-            mode = str(self._framer.mode)
-            if (mode, result.window) != self._told:
-                self._told, self._told_s = (mode, result.window), frame.time_s
-                self._retain("framing", {"mode": mode, "window": _fractions(result.window, frame)})
+        if self._positions and (line := self._positions.line(frame, result)):
+            self._broker.send("positions", line.rstrip(), supersede=True)
+        moved = result.window != self._window
+        if frame and result.window and moved and abs(frame.time_s - self._told_s) >= WINDOW_GAP_S:
+            self._window, self._told_s = result.window, frame.time_s
+            self._shown = fractions(result.window, frame)
+        elif self._framer.mode is self._mode:
+            return
+        self._mode = self._framer.mode
+        framing = encode({"mode": str(self._mode), "window": self._shown})
+        self._broker.retain({self._broker.prefix + "framing": framing})
 
-    def close(self) -> None:
-        """The broker is closed by its owner."""
 
-
-def _fractions(box: Box, frame: Frame) -> list[float]:
+def fractions(box: Box, frame: Frame) -> list[float]:
     width, height = frame.full_size
     return [round(value, 4) for value in box.scaled(1 / width, 1 / height)]

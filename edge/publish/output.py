@@ -1,21 +1,20 @@
 """What every output does, and the queue that keeps a slow one from stalling a camera."""
 
-import logging
 import queue
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 import av
 
+from edge import faults
 from edge.capture.frame import Frame
 from edge.errors import EdgeError
 from edge.pipeline import Result
 
-log = logging.getLogger(__name__)
-
-CLOSE_TIMEOUT_S = 3.0
+CLOSE_TIMEOUT_S, MENDED_S = 3.0, 30.0
 Item = TypeVar("Item")
 
 
@@ -23,13 +22,11 @@ class Output(Protocol):
     def write(self, frame: Frame | None, result: Result) -> None:
         """A result has no frame when it tells that the frames have stopped."""
 
-    def close(self) -> None: ...
-
 
 class Writer(Generic[Item]):
     """Passes items to `write`: at once, or, given a backlog, on its own thread.
 
-    On a thread, what finds the backlog full or fails is dropped, and each kind of fault is logged
+    On a thread, what finds the backlog full or fails is dropped, and each kind of fault is reported
     once. A lossless one waits instead, and raises the fault.
     """
 
@@ -44,6 +41,7 @@ class Writer(Generic[Item]):
         self._label, self._write, self._backlog, self._lossless = label, write, backlog, lossless
         self._queue: queue.Queue[Item | None] = queue.Queue((backlog or 0) * lossless)
         self._faults: set[str] = set()
+        self._faulted_at = 0.0
         self._thread = threading.Thread(target=self._drain, name=label, daemon=True)
         if backlog:
             self._thread.start()
@@ -67,6 +65,7 @@ class Writer(Generic[Item]):
                 return
         if self._lossless and self._faults:
             raise EdgeError(*self._faults)
+        faults.clear(self._label)
         self._checked(finish)
 
     def _drain(self) -> None:
@@ -74,6 +73,13 @@ class Writer(Generic[Item]):
             try:
                 if not (self._lossless and self._faults):
                     self._checked(partial(self._write, item))
+                if (
+                    self._faults
+                    and not self._lossless
+                    and time.monotonic() - self._faulted_at > MENDED_S
+                ):
+                    self._faults.clear()
+                    faults.clear(self._label, f"{self._label}: working again")
             except EdgeError as error:
                 self._report(str(error))
 
@@ -85,5 +91,6 @@ class Writer(Generic[Item]):
 
     def _report(self, fault: str) -> None:
         if fault not in self._faults and not self._lossless:
-            log.error("%s", fault)
+            faults.report(self._label, fault)
+        self._faulted_at = time.monotonic()
         self._faults.add(fault)

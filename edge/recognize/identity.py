@@ -48,6 +48,7 @@ class Identity:
         self.person: Person | None = None
         self.match: Match | None = None  # the latest, whether or not it gave a name
         self.flaw: Reason | None = None  # of the latest view
+        self.barred: set[str] = set()  # ids that the owner has ruled out
         self.unknown = False
         self.unjudged = False  # it has a view that no decision has weighed
         self.taken = 0
@@ -93,6 +94,12 @@ class Identity:
     @property
     def template(self) -> Array:
         return self._evidence.summary().template
+
+    @property
+    def portrait(self) -> Array | None:
+        if self.person:
+            return self.named_template
+        return self.template if self._evidence.count > 1 else None
 
     def look_again(self) -> None:
         self._burst, self._clear_views, self._best_promise = BURST_VIEWS, 0, 0.0
@@ -181,6 +188,7 @@ class Identity:
         elif (
             not self._burst
             and self._hopeless
+            and memory.people
             and memory.potentials(vector).max() >= memory.threshold
         ):
             self._evidence = Evidence()  # they have turned to the camera, or it is somebody new

@@ -58,6 +58,7 @@ class Memory:
         enrolled: Mapping[Person, Array],
         embedder: Embedder,
         learnt: Mapping[Person, Array] | None = None,
+        cautions: Mapping[str, float] | None = None,
     ) -> None:
         self.people, self.card, self._cohort = list(enrolled), embedder.card, embedder.cohort
         self.threshold = threshold_of(self.card, len(enrolled))
@@ -70,8 +71,10 @@ class Memory:
         self._scatter = weighted.T @ weighted + REGULARISATION * np.eye(weighted.shape[1])
         self._tags = self._enrolled_tags = _tags(self._scatter, self._means)
         self._discounts = self._cohort.discount(self._tags)
+        if cautions:
+            self._discounts = self._discounts + [cautions.get(id, 0.0) for id, _ in self.people]
         for index, person in enumerate(self.people):
-            if learnt and person in learnt:
+            if learnt and person in learnt and learnt[person].shape[1] == self._means.shape[1]:
                 # Somebody who was enrolled later may have the better claim to a learnt view.
                 own = (learnt[person] @ self._enrolled_tags.T).argmax(1) == index
                 if own.any():
@@ -84,6 +87,11 @@ class Memory:
         answers: Array = vectors @ self._tags.T - self._discounts
         answers -= self._cohort.discount(vectors)[..., None]
         return answers
+
+    @property
+    def synapses(self) -> Array:
+        """A row of weights for each of `people`."""
+        return self._tags
 
     def votes(self, vectors: Array, index: int) -> Array:
         """One tag's plain answers."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from edge.arrays import Array
 from edge.capture.frame import Frame
 from edge.nets.cards import DetectorCard
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX, View
@@ -23,7 +24,9 @@ VIEWS_A_FRAME = 3
 
 
 class Verdict(NamedTuple):
-    kind: Literal["identified", "unknown", "contradicted", "forgotten", "replaced"]
+    kind: Literal[
+        "identified", "unknown", "contradicted", "forgotten", "renamed", "wrong", "replaced"
+    ]
     visitor: Visitor
     person: Person | None = None
     confidence: float | None = None
@@ -31,11 +34,17 @@ class Verdict(NamedTuple):
 
 class Recognizer:
     def __init__(
-        self, embedder: Embedder, scores: DetectorCard, memory: Memory, *, learning: bool = True
+        self,
+        embedder: Embedder,
+        scores: DetectorCard,
+        memory: Memory,
+        *,
+        learning: bool = True,
+        describing: bool = False,
     ) -> None:
         self._identities: defaultdict[Visitor, Identity] = defaultdict(Identity)
         self._embed, self._scores, self._memory = embedder, scores, memory
-        self._learning = learning
+        self._learning, self._describing = learning, describing
         self._returns = Returns()
 
     def wanted(self, frame: Frame, visitors: list[Visitor]) -> list[Track]:
@@ -86,8 +95,26 @@ class Recognizer:
             if identity.person is None:
                 identity.look_again()
             elif identity.person not in memory.people:
+                renamed = any(person.id == identity.person.id for person in memory.people)
                 identity.retract()
-                yield Verdict("forgotten", visitor)
+                yield Verdict("renamed" if renamed else "forgotten", visitor)
+
+    def overrule(self, visitor: Visitor) -> Verdict | None:
+        """The owner says that its name is wrong, so it never gets that name again."""
+        identity = self._identities[visitor]
+        if not (person := identity.person):
+            return None
+        identity.barred.add(person.id)
+        identity.retract()
+        return Verdict("wrong", visitor, person)
+
+    @property
+    def memory(self) -> Memory:
+        return self._memory
+
+    def portrait(self, visitor: Visitor) -> Array | None:
+        """The visitor's template, once it has had a few views."""
+        return self._identities[visitor].portrait
 
     def reason(self, visitor: Visitor) -> Reason:
         """Why an unnamed visitor is so."""
@@ -95,6 +122,8 @@ class Recognizer:
         match = identity.match
         if not memory.people:
             return "nobody enrolled"
+        if match and match.person.id in identity.barred:
+            return "no match"
         if match and match.rivalled:
             return "two close matches"
         if match and self._holder(match.person) and match.strength >= memory.threshold:
@@ -118,7 +147,7 @@ class Recognizer:
         if not identity.wants(frame.time_s, signs.span_px, view_weight(quality, signs)):
             return False
         vector, weight = None, 0.0
-        if self._memory.people:
+        if self._memory.people or self._describing:
             # A mirror image errs differently, at no extra cost.
             raw = self._embed.raw(view, mirror=identity.taken % 2 == 1)
             vector = self._embed.whitened(raw)
@@ -137,6 +166,8 @@ class Recognizer:
                 identity.retract()
                 yield Verdict("contradicted", visitor)
         elif match := identity.candidate(self._memory) or self._returning(visitor, identity):
+            if match.person.id in identity.barred:
+                return
             if holder := self._holder(match.person):  # one name is never on two visitors
                 if holder.shown_face:
                     self._identities[holder].doubt(now_s, now_s)

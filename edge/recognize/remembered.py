@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from edge import faults
 from edge.arrays import Array
 from edge.errors import EdgeError
 from edge.recognize.chips import View
@@ -17,6 +18,13 @@ def stored(view: View, embedder: Embedder) -> StoredView:
     return StoredView(png, view.points.astype("<c8").tobytes(), _packed(view, embedder))
 
 
+def unpacked(view: StoredView) -> View:
+    image = cv2.imdecode(np.frombuffer(view.png, "u1"), cv2.IMREAD_COLOR)
+    if image is None:
+        raise EdgeError(f"the picture of the gallery's view {view.id} is damaged")
+    return View(image, np.frombuffer(view.points, "<c8").astype(complex))
+
+
 def load_vectors(gallery: Gallery, embedder: Embedder, *, cache: bool) -> dict[Person, Array]:
     """Each person's embeddings, by view and variant. Missing ones are made from the pictures."""
     fresh: dict[int, bytes] = {}
@@ -24,17 +32,14 @@ def load_vectors(gallery: Gallery, embedder: Embedder, *, cache: bool) -> dict[P
     def vectors(view: StoredView) -> Array:
         data = view.vectors
         if data is None:
-            image = cv2.imdecode(np.frombuffer(view.png, "u1"), cv2.IMREAD_COLOR)
-            if image is None:
-                raise EdgeError(f"{gallery.path}: the picture of view {view.id} is damaged")
-            points = np.frombuffer(view.points, "<c8").astype(complex)
-            data = fresh[view.id] = _packed(View(image, points), embedder)
+            data = fresh[view.id] = _packed(unpacked(view), embedder)
         return np.frombuffer(data, "<f4").reshape(VARIANTS, -1)
 
     people = gallery.views(embedder.key)
     found = {person: np.stack([vectors(view) for view in people[person]]) for person in people}
     if cache and fresh:
-        gallery.cache(fresh, embedder.key)
+        with faults.borne("cache", "the next start will be slower"):
+            gallery.cache(fresh, embedder.key)
     return found
 
 
@@ -43,7 +48,9 @@ def load_memory(gallery: Gallery, embedder: Embedder, *, cache: bool, learning: 
         person: np.stack([np.frombuffer(vector, "<f4") for vector in vectors])
         for person, vectors in (gallery.learnt(embedder.key) if learning else {}).items()
     }
-    return Memory(load_vectors(gallery, embedder, cache=cache), embedder, learnt)
+    return Memory(
+        load_vectors(gallery, embedder, cache=cache), embedder, learnt, gallery.cautions()
+    )
 
 
 def keep(lesson: Lesson, gallery: Gallery, embedder: Embedder) -> None:

@@ -37,6 +37,12 @@ class Visitor:
         return self.body if self.body and self.body.visible else None
 
     @property
+    def outfit(self) -> Clothes | None:
+        """Its clothes, whether or not its face has been seen."""
+        faceless = self.body and self.body.clothes.looks and self._face_seen_s == -math.inf
+        return self.body.clothes if self.body and faceless else self.clothes
+
+    @property
     def swapped(self) -> bool:
         """May its body be somebody else's than when its face was last in view?"""
         body, since_s = self.shown_body, self._face_seen_s

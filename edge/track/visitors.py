@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import count
 
 import numpy as np
 
@@ -22,10 +21,12 @@ Owners = dict[Track | Body | None, Visitor]
 
 
 class Visitors:
-    def __init__(self, left_after_s: float, named: Callable[[Visitor], bool]) -> None:
+    def __init__(
+        self, left_after_s: float, named: Callable[[Visitor], bool], ids: Iterator[int]
+    ) -> None:
         self.visitors: list[Visitor] = []
         self._left_after_s, self._named = left_after_s, named
-        self._ids = count(1)
+        self._ids = ids
         self._courting: dict[tuple[Track, Body], float] = {}  # since when each pair has fitted
 
     def faces_of_bodies(self) -> dict[Body, complex]:

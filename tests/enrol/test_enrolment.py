@@ -1,4 +1,5 @@
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -41,23 +42,32 @@ def outcomes(report):
     return [outcome for counts in report.outcomes.values() for outcome in counts]
 
 
+def _exif(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return exif.tobytes()
+
+
 def test_photos_as_phones_and_editors_save_them(tmp_path, enrol, all_are_ada):
     photos, portrait, turn = tmp_path / "photos", Image.open(ADA), Image.Transpose
     photos.mkdir()
     stored = [turn.FLIP_LEFT_RIGHT, turn.ROTATE_180, turn.FLIP_TOP_BOTTOM, turn.TRANSPOSE]
     stored += [turn.ROTATE_90, turn.TRANSVERSE, turn.ROTATE_270]
     for orientation, transpose in enumerate(stored, start=2):
-        exif = Image.Exif()
-        exif[0x0112] = orientation
-        portrait.transpose(transpose).save(photos / f"{orientation}.JPG", exif=exif)
+        portrait.transpose(transpose).save(photos / f"{orientation}.JPG", exif=_exif(orientation))
     for name, mode in {"a.png": "RGBA", "b.jpg": "CMYK", "c.jpg": "L", "d.webp": "RGB"}.items():
         portrait.convert(mode).save(photos / name)
+    pillow_heif.from_pillow(portrait.transpose(turn.ROTATE_90)).save(
+        photos / "phone.HEIC", exif=_exif(6)
+    )
+    Image.fromarray(np.asarray(portrait.convert("L")).astype("u2") * 257).save(photos / "deep.png")
+    portrait.convert("P").save(photos / "palette.png")
     portrait.resize((4000, 4000)).save(photos / "large.jpg")
     portrait.crop((62, 50, 162, 174)).save(photos / "only the face.png")
     for litter in (".DS_Store", "Thumbs.db", "._2.JPG"):
         (photos / litter).write_bytes(b"\0" * 99)
     found = outcomes(enrol(photos))
-    assert len(found) == 13
+    assert len(found) == 16
     assert set(found) <= {USED, REPEAT}
     assert all_are_ada()
 
@@ -92,6 +102,16 @@ def test_a_couple_is_skipped_until_one_of_them_is_known(tmp_path, enrol, all_are
     assert all_are_ada()
 
 
+def test_a_face_can_be_chosen_by_its_place(tmp_path, gallery, pack, all_are_ada):
+    files = {
+        Person.named("Ada"): [group_photo(tmp_path / "1.png", (STRANGER, 0.3, 30), (ADA, 0.7, 30))]
+    }
+    with pytest.raises(InputError, match="has 2"):
+        Enrolment(gallery, pack).enrol(files, face=3)
+    Enrolment(gallery, pack).enrol(files, face=2)
+    assert all_are_ada()
+
+
 def test_somebody_elses_photo_in_the_folder_is_skipped(tmp_path, enrol, all_are_ada):
     second = group_photo(tmp_path / "ada.png", (ADA, 0.5, 16))
     assert outcomes(enrol(STRANGER, ADA, second)) == [UNLIKE, USED, USED]
@@ -121,6 +141,13 @@ def test_each_bad_file_gets_its_reason_and_the_good_one_is_used(tmp_path, enrol)
     (tmp_path / "phone.HEIC").write_bytes(b"\0" * 99)
     Image.fromarray(np.zeros((90, 90), "u1")).save(tmp_path / "blank.png")
     Image.new("1", (16_000, 16_000)).save(tmp_path / "vast.png")
-    expected = ["no face", "cannot be read", "neither a photo nor", "as JPEG", "megapixels", USED]
+    expected = [
+        "no face",
+        "cannot be read",
+        "neither a photo nor",
+        "neither a photo nor",
+        "megapixels",
+        USED,
+    ]
     for outcome, words in zip(outcomes(enrol(tmp_path, ADA)), expected, strict=True):
         assert words in outcome

@@ -73,7 +73,7 @@ def test_a_failed_addition_adds_nobody(gallery):
 @pytest.mark.parametrize("fault", ["newer", "foreign", "garbage"])
 def test_a_file_that_it_cannot_read_is_left_alone(ada, fault):
     with closing(sqlite3.connect(ada.path)) as db:
-        db.execute(f"PRAGMA {'user_version' if fault == 'newer' else 'application_id'} = 3")
+        db.execute(f"PRAGMA {'user_version' if fault == 'newer' else 'application_id'} = 4")
     if fault == "garbage":
         ada.path.write_bytes(b"not a database" * 100)
     before = ada.path.read_bytes()
@@ -101,6 +101,45 @@ def test_reading_leaves_format_1_as_it_is_and_writing_upgrades_it_whole(gallery)
     gallery.learn(people[0].person, b"a lesson", "e")
     assert gallery.people() == [people[0]._replace(learnt=1), *people[1:]]
     assert gallery.views("e") == views
+
+
+def test_format_2_opens_whole_before_and_after_its_upgrade(gallery, bundled):
+    gallery.path.parent.mkdir()
+    shutil.copy(Path(__file__).with_name("gallery-format-2.sqlite3"), gallery.path)
+    data, people, views = gallery.path.read_bytes(), gallery.people(), gallery.views("e")
+    assert [(each.person.name, each.views, each.learnt) for each in people] == [("Zoë", 1, 1)]
+    assert (gallery.cautions(), gallery.path.read_bytes()) == ({}, data)
+    gallery.rename(people[0].person, "Zoë")
+    assert gallery.path.read_bytes() != data
+    assert (gallery.people(), gallery.views("e")) == (people, views)
+    memory = load_memory(gallery, Embedder(bundled), cache=False, learning=True)
+    story = Story(bundled, memory).play([Walk(ADA, 0, 1, 0.3 + 0.5j, 0.5 + 0.5j)], 1)
+    assert story.told[-1] == ("identified", "Zoë")
+
+
+def test_a_new_name_keeps_the_id_and_frees_the_old_name(ada, bundled):
+    before = ada.find("Ada")
+    assert ada.rename(before, "Countess").id == before.id
+    Enrolment(ada, bundled).enrol(
+        {Person.named("Ada"): [STRANGER], Person.named("Countess"): [ADA]}
+    )
+    assert [(each.person.name, each.views) for each in ada.people()] == [
+        ("Ada", 1),
+        ("Countess", 1),
+    ]
+    assert ada.find("Ada").id != before.id
+    with pytest.raises(EdgeError, match="somebody else"):
+        ada.rename(before, "Ada")
+
+
+def test_a_wrong_name_makes_the_memory_stricter_about_that_person_alone(ada, bundled):
+    embedder = Embedder(bundled)
+    Enrolment(ada, bundled).enrol({Person.named("Grace"): [STRANGER]})
+    probe = load_vectors(ada, embedder, cache=False)[Person.named("Ada")][0, 1]
+    before = load_memory(ada, embedder, cache=False, learning=True).potentials(probe)
+    ada.mistrust(ada.find("Ada"))
+    after = load_memory(ada, embedder, cache=False, learning=True).potentials(probe)
+    assert (before - after).tolist() == pytest.approx([0.05, 0], abs=1e-6)
 
 
 def test_learnt_views_are_bounded_and_kept_apart_from_the_enrolled(gallery):

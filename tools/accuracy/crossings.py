@@ -9,9 +9,9 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
+from edge.assembly import assemble_sight
 from edge.capture.frame import Frame
 from edge.config import Config
-from edge.daemon import assemble_sight
 from edge.demo import scene
 from edge.demo.scene import Walk
 from edge.detect.faces import FaceDetector

@@ -13,7 +13,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.capture.files import VideoFile
-from edge.capture.live import paced
+from edge.capture.live import Replay
 from edge.demo import scene
 from edge.events import Presence
 from edge.geometry import Box
@@ -98,7 +98,7 @@ def framed_delays_ms(video: Path) -> Array:
         closing(VideoFile(video, (320, 240))) as file,
         closing(FramedVideo(str(video.with_stem("framed")), HD, 30, live=False)) as output,
     ):
-        for frame in islice(paced(file, threading.Event()), 150):
+        for frame in islice(Replay(file)(threading.Event()), 150):
             given.append(time.perf_counter())
             output.write(frame, result)
     return 1000 * (np.array(done) - given)

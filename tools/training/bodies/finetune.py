@@ -23,9 +23,9 @@ from ai_edge_litert.interpreter import Interpreter
 from msgspec.structs import replace
 
 from edge.arrays import Array, Image
+from edge.assembly import assemble_sight
 from edge.capture.files import VideoFile
 from edge.config import Config
-from edge.daemon import assemble_sight
 from edge.errors import EdgeError, InputError
 from edge.geometry import Box
 from edge.nets.cards import BUNDLED, Pack, choose_pack, read_pack

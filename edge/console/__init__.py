@@ -1,0 +1,1 @@
+"""The web console: one page, and the JSON API behind it."""

@@ -1,0 +1,1 @@
+"""Home Assistant: its entities, and the states that it needs beyond the plain topics."""

@@ -1,0 +1,1 @@
+"""The broker: the connection, the outbox, and the topics of one node."""
