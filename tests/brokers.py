@@ -64,7 +64,7 @@ class Listener:
         self.messages = []
         subscribed = threading.Event()
         client = self._client = Client(CallbackAPIVersion.VERSION2)
-        client.on_connect = lambda *_: client.subscribe(topics, int(topics != "#"))
+        client.on_connect = lambda *_: client.subscribe(topics, int(topics == "edgeid/#"))
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = lambda _, __, message: self.messages.append(message)
         client.connect("127.0.0.1", port)

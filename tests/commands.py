@@ -62,7 +62,7 @@ def logged(path, kind):
     return [event for event in events_in(text[: text.rfind("\n") + 1]) if event["type"] == kind]
 
 
-def wait_for(condition, timeout_s=60):
+def wait_for(condition, timeout_s=40):
     deadline = time.monotonic() + timeout_s
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never happened"

@@ -43,7 +43,7 @@ class Bridge:
         if frame and config.snapshots and result.events:
             self._snap(frame, result, now)
         for notice in notices:
-            self._broker.send("visits", encode(notice), timely=True)
+            self._broker.alert("visits", encode(notice))
         if not board.available and now - self._alive_at >= ALIVE_S:
             self._alive_at = now
             self._broker.send("alive", b"online", supersede=True)

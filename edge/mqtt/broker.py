@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Mapping
 from itertools import count
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from edge.pipeline import Result
 
 log = logging.getLogger(__name__)
 
-MAX_QUEUED = 1000
+MAX_QUEUED, MAX_ALERTS = 1000, 100
 FIRST_TRY_S, FLUSH_S, FAREWELL_S = 2.0, 5.0, 2.0
 
 
@@ -29,7 +30,6 @@ class _Message(NamedTuple):
     topic: str
     payload: bytes
     retain: bool = False
-    stale_at: float | None = None  # monotonic
 
 
 class Broker:
@@ -50,9 +50,11 @@ class Broker:
         self._state: dict[str, bytes] = {}
         self._queued: dict[object, _Message] = {}  # by topic, where a newer one makes it needless
         self._serials = count()
+        self._alerts: deque[tuple[str, bytes, float]] = deque(maxlen=MAX_ALERTS)
         self._owned: list[str] = []
         self._posted: tuple[object, ...] = ()
-        self._post(board.view[1])
+        self._presence = board.view[1].presence
+        self._post()
         will = self.prefix + "availability", b"offline"
         self._link = Link("broker", access, will, self._receive, self._serve)
         self._link.start()
@@ -66,7 +68,8 @@ class Broker:
     def write(self, frame: Frame | None, result: Result) -> None:
         for event in result.events:
             self._outbox.add(event)
-        if self._post(result) or result.events:
+        self._presence = result.presence
+        if self._post() or result.events:
             self._rouse()
 
     def retain(self, topics: Mapping[str, bytes]) -> None:
@@ -85,19 +88,21 @@ class Broker:
         self._owned = filters
         self._rouse()
 
-    def send(
-        self, name: str, payload: bytes, *, supersede: bool = False, timely: bool = False
-    ) -> None:
-        """Not retained, and dropped if the broker is away. If `timely`, also if it is slow."""
-        stale_at = time.monotonic() + LATE_S if timely else None
+    def send(self, name: str, payload: bytes, *, supersede: bool = False) -> None:
+        """Not retained, and dropped if the broker is away."""
         with self._lock:
             if len(self._queued) < MAX_QUEUED:
-                self._queue(_Message(self.prefix + name, payload, False, stale_at), supersede)
+                self._queue(_Message(self.prefix + name, payload), supersede)
+
+    def alert(self, name: str, payload: bytes) -> None:
+        """It arrives at once or never."""
+        self._alerts.append((self.prefix + name, payload, time.monotonic() + LATE_S))
+        self._rouse()
 
     def flush(self) -> None:
         """Wait until the broker has taken every event, or fail."""
         deadline = time.monotonic() + FLUSH_S
-        self.write(None, self._board.view[1]._replace(events=[]))
+        self._post()
         while not (self._idle and self._outbox.empty) or self._outbox.overflowed:
             if self.refusal:
                 raise self.refusal
@@ -112,15 +117,15 @@ class Broker:
         if lost := self._outbox.close():
             log.warning("broker %s: %d events were not delivered", self._url, lost)
 
-    def _post(self, result: Result) -> bool:
+    def _post(self) -> bool:
         board = self._board
-        news = board.available, result.presence, board.counts, board.health, board.privacy
+        news = board.available, self._presence, board.counts, board.health, board.privacy
         if news == self._posted:
             return False
         self._posted = news
         topics = {
             "availability": b"online" if board.available else b"offline",
-            "presence": encode(result.presence),
+            "presence": encode(self._presence),
             "counts": encode(board.counts) if board.counts else b"",
             "health": encode(board.health) if board.health else b"",
             "privacy": (b"ON" if board.privacy else b"OFF") * board.live,
@@ -172,10 +177,10 @@ class Broker:
         faults.clear("broker")
         faults.clear("access")
         log.info("broker %s: connected", self._url)
-        session.subscribe([self.prefix + "set/+", self.prefix + "availability", self._birth])
         with self._lock:
             self._connected = True
             self._restate()
+        session.subscribe([self.prefix + "set/+", self.prefix + "availability", self._birth])
         self._link.tried.set()
         try:
             swept: list[str] = []
@@ -198,21 +203,19 @@ class Broker:
             events = self._outbox.batch()
             with self._lock:
                 messages, self._queued = list(self._queued.values()), {}
-                self._idle = not (events or messages)
+                alerts = [self._alerts.popleft() for _ in range(len(self._alerts))]
+                self._idle = not (events or messages or alerts)
                 if self._idle:
                     return
-            first = [each for each in messages if each.topic.endswith("/availability")]
-            for each in first:
-                session.publish(each.topic, each.payload, retain=True)
-            for waiting in events:
-                session.publish(self.prefix + "events", waiting.payload)
-            for each in messages:
-                if each.stale_at:  # only an answer shows that the broker is not stalled
-                    session.publish(self.prefix + "alive", b"online")
-                elif each not in first:
-                    session.publish(each.topic, each.payload, retain=each.retain)
+            first = [each for each in messages if each.topic == self.prefix + "availability"]
+            told = [_Message(self.prefix + "events", each.payload) for each in events]
+            rest = [each for each in messages if each not in first]
+            # Only an answer shows that the broker has not stalled.
+            probe = [_Message(self.prefix + "alive", b"online")] * bool(alerts)
+            for topic, payload, retain in (*first, *told, *rest, *probe):
+                session.publish(topic, payload, retain=retain)
             if session.settle() and events:
                 self._outbox.delivered(events)
-            for each in messages:
-                if each.stale_at and time.monotonic() < each.stale_at:
-                    session.publish(each.topic, each.payload)
+            for topic, payload, stale_at in alerts:
+                if time.monotonic() < stale_at:
+                    session.publish(topic, payload)

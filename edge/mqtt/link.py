@@ -20,13 +20,15 @@ from paho.mqtt.reasoncodes import ReasonCode
 from edge import faults
 from edge.errors import EdgeError
 from edge.mqtt.access import Access
+from edge.urls import Url
 
 log = logging.getLogger(__name__)
 
-KEEPALIVE_S, ANSWER_S, RETRY_S = 5, 5.0, 1.0
+KEEPALIVE_S, RETRY_S = 5, 1.0
 MAX_PACKET_BYTES = 16 << 20  # a broker that speaks MQTT 5 drops larger ones
 IN_FLIGHT = 20
 V5, V3 = MQTTProtocolVersion.MQTTv5, MQTTProtocolVersion.MQTTv311
+ANSWER_S = {V5: 0.7, V3: 5.0}  # an older broker may meet MQTT 5 with silence
 
 
 class Received(NamedTuple):
@@ -37,6 +39,7 @@ class Received(NamedTuple):
 
 Receive = Callable[[Received], None]
 Will = tuple[str, bytes]
+_speaks_v3: set[Url] = set()
 
 
 class Session:
@@ -51,10 +54,12 @@ class Session:
         self._changed = threading.Condition()
         self._unanswered = 0
         self._answer: ReasonCode | None = None
-        self._connect(access, will, V5)
-        if self._answer is None or str(self._answer) == "Unsupported protocol version":
+        for version in (V3, V5) if access.url in _speaks_v3 else (V5, V3):
+            self._connect(access, will, version)
+            if self._answer is not None and str(self._answer) != "Unsupported protocol version":
+                (_speaks_v3.add if version == V3 else _speaks_v3.discard)(access.url)
+                break
             self.close()
-            self._connect(access, will, V3)
         if not self.up:
             self.close()
             raise EdgeError(
@@ -118,7 +123,9 @@ class Session:
             raise EdgeError(error.strerror or str(error)) from error
         client.loop_start()
         with self._changed:
-            self._changed.wait_for(lambda: self._answer is not None or self._ended, ANSWER_S)
+            self._changed.wait_for(
+                lambda: self._answer is not None or self._ended, ANSWER_S[version]
+            )
 
     def _on_connect(self, client: Client, data: Any, flags: Any, code: ReasonCode, _: Any) -> None:
         with self._changed:

@@ -92,9 +92,8 @@ def test_jetson_frames_come_whole_and_in_colour_until_the_pipeline_ends(tmp_path
         "s/nvarguscamerasrc sensor-id=0/videotestsrc pattern=red num-buffers=3/; "
         "s/(memory:NVMM)//; s/nvvidconv/videoconvert ! videoscale add-borders=0/"
     )
-    stand_in.write_text(
-        f'#!/bin/sh\necho chatter\nexec {shutil.which("gst-launch-1.0")} $(echo "$@" | sed "{swaps}")\n'
-    )
+    real = shutil.which("gst-launch-1.0")
+    stand_in.write_text(f'#!/bin/sh\necho chatter\nexec {real} $(echo "$@" | sed "{swaps}")\n')
     stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     pictures = jetson.pictures(0, (322, 240), 15)

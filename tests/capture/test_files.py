@@ -1,12 +1,14 @@
 import shutil
 import subprocess
 from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from edge.capture.cameras import find_camera
 from edge.capture.files import VideoFile
+from edge.config import Config
 from edge.errors import InputError
 from edge.publish.video import VideoWriter
 
@@ -17,7 +19,7 @@ def write(path, times, shape=(480, 640)):
     """Red on the left, blue on the right."""
     image = np.zeros((*shape, 3), "u1")
     image[:, : shape[1] // 2, 2] = image[:, shape[1] // 2 :, 0] = 255
-    with closing(VideoWriter(path, 10)) as video:
+    with closing(VideoWriter.to_file(path, 10)) as video:
         for time_s in times:
             video.write(image, time_s)
     return path
@@ -95,6 +97,8 @@ def test_a_file_cut_short_gives_its_frames_and_then_says_so(tmp_path, visit):
 )
 def test_webcams_are_found_by_name(monkeypatch, platform, source, opened):
     monkeypatch.setattr("sys.platform", platform)
-    camera = find_camera(source, (1280, 720))
-    assert (camera.address, camera.format, camera.options["video_size"]) == (*opened, "1280x720")
-    assert find_camera("webcam.mp4", None) is None
+    with patch("edge.capture.streams._pictures") as opener:
+        find_camera(Config(source=source, capture_size="1280x720")).pictures()
+    address, format, options = opener.call_args.args
+    assert (address, format, options["video_size"]) == (*opened, "1280x720")
+    assert find_camera(Config(source="webcam.mp4")) is None

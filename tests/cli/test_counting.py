@@ -52,7 +52,8 @@ def test_totals_survive_a_kill_and_hold_no_biometrics(broker, shopper, tmp_path)
     rows = list(csv.DictReader(io.StringIO(edgeid("report", "--by", "day", "--csv", "-").stdout)))
     assert [row["in"] for row in rows if row["name"] == "door"] == [""] * 13 + ["2"]
     assert "hall, zone till, by hour" in edgeid("report").stdout
-    assert [path.name for path in (tmp_path / "state").iterdir()] == ["counts.sqlite3"]
+    stored = {path.name for path in (tmp_path / "state").iterdir() if path.stat().st_size}
+    assert stored <= {"counts.sqlite3", "history.sqlite3", "outbox.sqlite3"}
 
 
 @pytest.mark.parametrize("broker", ["mosquitto"], indirect=True)

@@ -11,6 +11,7 @@ from edge.errors import InputError
 from edge.recognize.embedder import Embedder
 from edge.recognize.gallery import Person
 from edge.recognize.remembered import load_vectors
+from tests.enrol.photos import group_photo
 from tests.stories import ADA, STRANGER, memory_of
 
 
@@ -29,13 +30,6 @@ def all_are_ada(gallery, pack):
         return (memory_of(pack, Ada=ADA).potentials(views[:, 0]) > 0.6).all()
 
     return check
-
-
-def group_photo(path, *heads):
-    """Each head is a portrait, its place from left to right, and its eyes' distance."""
-    walks = [scene.Walk(who, 0, 1, x + 0.5j, x + 0.5j, (px, px), 0) for who, x, px in heads]
-    Image.fromarray(next(scene.pictures(walks, 1, (640, 480), 1))[..., ::-1]).save(path)
-    return path
 
 
 def outcomes(report):

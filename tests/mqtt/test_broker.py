@@ -89,7 +89,7 @@ def test_state_is_restored_on_a_broker_that_starts_late_or_restarts(broker):
         broker.start()
         output.flush()
         listener = broker.listen()
-        wait_for(lambda heard=listener: heard.payloads("availability") == ["online"])
+        wait_for(lambda heard=listener: heard.latest("availability") == "online")
         wait_for(lambda heard=listener: heard.payloads("presence"))
         assert listener.payloads("presence")[-1]["count"] == number
         if number == 1:

@@ -16,7 +16,7 @@ from tests.commands import daemon, edgeid, logged, settings_file, told, wait_for
 
 
 def faults():
-    health = (told("status") or [{}])[0].get("health")
+    health = (told("status", "--config", os.devnull) or [{}])[0].get("health")
     return " ".join(health["faults"]) if health else ""
 
 

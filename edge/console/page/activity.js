@@ -9,7 +9,7 @@ export const pause = 1000;
 const HEIGHT = 130, LEFT = 30;
 const TOLD = {
   appeared: () => "appeared",
-  identified: (event) => `was named, at ${Math.round(100 * event.confidence)}%`,
+  identified: (event) => `was named, at ${Math.min(Math.round(100 * event.confidence), 99)}%`,
   unknown: () => "matches nobody",
   retracted: (event) => `lost the name: ${event.reason}`,
   crossed: (event) => `crossed ${event.line}, ${event.direction}`,
