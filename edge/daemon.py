@@ -1,5 +1,6 @@
 """`edgeid run`: read a frame, step, publish."""
 
+import gc
 import logging
 import threading
 import time
@@ -57,6 +58,7 @@ class Daemon:
         rig = self.rig
         with closing(rig):
             self._configure(self.board.config)
+            gc.freeze()  # or each full collection would walk numba's objects, for 0.1 s
             self._notifier.say("READY=1")
             ready()
             try:

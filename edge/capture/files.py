@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -11,6 +12,7 @@ from edge.capture.frame import Frame
 from edge.errors import InputError
 
 DEFAULT_FPS = 25.0
+RUN, RUN_PX = 15, 1_500_000
 
 
 class VideoFile:
@@ -36,7 +38,7 @@ class VideoFile:
 
     def __iter__(self) -> Iterator[Frame]:
         started, index, time_s, last_stamp = time.time(), 0, 0.0, None
-        for picture in self._pictures():
+        for picture in self._in_runs():
             stamp = picture.time
             if index:  # joined recordings start their stamps again, and raw streams have none
                 gap = 0.0 if stamp is None or last_stamp is None else stamp - last_stamp
@@ -50,6 +52,12 @@ class VideoFile:
 
     def close(self) -> None:
         self._container.close()
+
+    def _in_runs(self) -> Iterator[av.VideoFrame]:
+        """Decoding several in a row keeps the decoder in the processor's cache, and the reader too."""
+        pictures = self._pictures()
+        for first in pictures:
+            yield from [first, *islice(pictures, min(RUN_PX // (first.width * first.height), RUN))]
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
         begun = False  # a recording may well start between two key frames

@@ -49,11 +49,11 @@ class FaceDetector:
         self.card = pack.detector
         self._network = Network(pack.weights(self.card))
 
-    def scan(self, image: Image, min_score: float) -> list[Face]:
+    def scan(self, image: Image, min_score: float, *, pyramid: bool = True) -> list[Face]:
         """Every face, best first. Those too large for the network are found in smaller copies."""
         faces = self._find(image, min_score)
         level = image
-        while min(level.shape[:2]) > self.card.largest_face_px:
+        while pyramid and min(level.shape[:2]) > self.card.largest_face_px:
             size = (level.shape[1] // PYRAMID_RATIO, level.shape[0] // PYRAMID_RATIO)
             level = resized(level, size)
             back = Warp(image.shape[1] / level.shape[1], 0)

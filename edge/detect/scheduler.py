@@ -17,14 +17,18 @@ SCAN_BACKOFF = 1.5
 SCAN_EMPTY_S = 0.25  # the longest, with motion and nobody in view
 SCAN_BUSY_S = 0.5  # the longest, with motion beside the faces in view
 SCAN_AIDED_S = 1.0  # the same, if the person detector watches for newcomers too
+SCAN_PANNING_S, PANNING_SHARE = 1.25, 0.08  # the same, if so much moves that it is the camera
 SCAN_STILL_S = 5.0  # with no motion
-FINE_EMPTY_S, FINE_BUSY_SCANS = 0.5, 4  # between the scans at full analysis size
+FINE_EMPTY_S, FINE_BUSY_SCANS = 0.5, 5  # between the scans at full analysis size
+HINT_REST_S = 2.0
 HALVED_FROM_PX = 240  # smaller frames are always scanned whole
 # A half-size scan is not trusted with a new face, or a lost track, smaller than these.
-SMALL_FACE_PX, SMALL_TRACK_PX = 24, 40
+SMALL_FACE_PX, SMALL_TRACK_PX = 24, 28
 # Seconds between close looks at one track.
 LOOK_URGENT_S, LOOK_ROUTINE_S = 0.06, 0.33
-SLIPPING_GRIP = 0.75
+# The longer the detector has agreed with the expert, the longer it is left alone.
+TRUST_SHARE, LOOK_TRUSTED_S = 0.5, 1.5
+SLIPPING_GRIP, FIRM_GRIP = 0.75, 0.85
 HIDDEN_FIXTURE_S = 1.0
 MAX_CANDIDATES = 32  # new faces taken from one scan
 SAME_FACE_IOU = 0.4
@@ -34,6 +38,9 @@ TRACK_REACH = 1.6  # hair and chin move with a face
 class Findings(NamedTuple):
     faces: list[Face]  # in analysis pixels
     sought: list[Track]  # the tracks that got a close look
+
+
+NOTHING = Findings([], [])
 
 
 class Scheduler:
@@ -48,7 +55,7 @@ class Scheduler:
         self._gate = MotionGate(masks, TRACK_REACH)
         self._scanned_s = self._fine_s = -math.inf
         self._wait_s = SCAN_SOONEST_S
-        self._in_view = 0
+        self._in_view, self._hint_paid = 0, False
 
     def hurry(self) -> None:
         """Somebody has come: scan soon, and at full size."""
@@ -56,6 +63,8 @@ class Scheduler:
 
     def find(self, frame: Frame, tracks: list[Track], wanted: list[Track]) -> Findings:
         """`wanted` holds the tracks that recognition needs a view of."""
+        if not wanted and self._resting(frame.time_s, tracks):
+            return NOTHING
         confirmed = [track for track in tracks if track.confirmed]
         sought = [t for t in confirmed if t in wanted or _look_due(t, frame.time_s)]
         looks = {track: self._validate(frame, track) for track in sought}
@@ -70,6 +79,14 @@ class Scheduler:
             sought += [track for track in tracks if not track.confirmed]
         return Findings(distinct(faces), sought)
 
+    def _resting(self, now_s: float, tracks: list[Track]) -> bool:
+        """The usual frame: every face is held, and no look or scan is due."""
+        if len(tracks) != self._in_view or now_s - self._scanned_s >= self._wait_s * self.ease:
+            return False
+        return all(
+            t.confirmed and t.gripped and not (t.missed or _look_due(t, now_s)) for t in tracks
+        )
+
     def _validate(self, frame: Frame, track: Track) -> Face | None:
         """A weak score is enough to keep a face that the expert holds, but not to find one."""
         face = self._look(frame, track.box, track.roll)
@@ -83,15 +100,18 @@ class Scheduler:
         named, and hints at smaller ones.
         """
         fine_due = frame.time_s - self._fine_s >= (
-            FINE_BUSY_SCANS * self._busy_s if held else FINE_EMPTY_S
+            FINE_BUSY_SCANS * max(self._busy_s, self._wait_s) if held else FINE_EMPTY_S
         )
         fine = fine or fine_due or max(frame.size) < HALVED_FROM_PX
         fresh = []
         if not fine:
-            fresh = _unheld(self._scan_whole(frame, shrink=2), held)
-            fine = any(face.box.size < SMALL_FACE_PX for face in fresh)
+            fresh = _unheld(self._scan_whole(frame, shrink=2, pyramid=not held), held)
+            # A hint that has just come to nothing is most likely the same clutter again.
+            heeded = not held or frame.time_s - self._fine_s >= HINT_REST_S or self._hint_paid
+            fine = heeded and any(face.box.size < SMALL_FACE_PX for face in fresh)
         if fine:
             fresh, self._fine_s = _unheld(self._scan_whole(frame, shrink=1), held), frame.time_s
+            self._hint_paid = any(face.score >= self._card.start_score for face in fresh)
         if far := _unheld(self._far.find(frame, self._gate.changed), held):
             fresh = distinct(fresh + far)
         return [
@@ -101,10 +121,10 @@ class Scheduler:
             and (close := self._look(frame, face.box, face.roll))
         ]
 
-    def _scan_whole(self, frame: Frame, shrink: int) -> list[Face]:
+    def _scan_whole(self, frame: Frame, shrink: int, pyramid: bool = True) -> list[Face]:
         width, height = frame.size
         image = resized(frame.colour, (max(width // shrink, 1), max(height // shrink, 1)))
-        scanned = self._detector.scan(image, self._card.keep_score)
+        scanned = self._detector.scan(image, self._card.keep_score, pyramid=pyramid)
         return [face.warped(Warp(shrink, 0)) for face in scanned]
 
     def _look(self, frame: Frame, box: Box, roll: float) -> Face | None:
@@ -126,7 +146,9 @@ class Scheduler:
                 return False
         else:
             longer_s = max(self._wait_s * SCAN_BACKOFF, SCAN_SOONEST_S)
-            self._wait_s = min(longer_s, self._busy_s if held else SCAN_EMPTY_S)
+            panning = self._gate.changed.mean() > PANNING_SHARE
+            busy_s = SCAN_PANNING_S if panning else self._busy_s
+            self._wait_s = min(longer_s, busy_s if held else SCAN_EMPTY_S)
         self._gate.settle(frame.grey)
         self._scanned_s = frame.time_s
         return True
@@ -138,7 +160,9 @@ def _unheld(faces: list[Face], held: list[Box]) -> list[Face]:
 
 def _look_due(track: Track, now_s: float) -> bool:
     if track.grip >= SLIPPING_GRIP:
-        return now_s - track.sought_s >= LOOK_ROUTINE_S
+        trusted_s = min(TRUST_SHARE * track.vouched_for_s, LOOK_TRUSTED_S) * (not track.missed)
+        firm = track.grip >= FIRM_GRIP
+        return now_s - track.sought_s >= max(LOOK_ROUTINE_S, trusted_s * (1 if firm else 0.5))
     if track.fixture and now_s - track.seen_s > HIDDEN_FIXTURE_S:
         return False  # a scan will find it
     just_lost = not track.gripped and track.sought_s <= track.seen_s

@@ -6,7 +6,7 @@ from edge.geometry import Box
 
 MEMORY_S = 1.5  # the window leaves room for wherever a head has been for this long
 # Around the faces, in face heights: headroom, the shoulders below, and the room at each side.
-ABOVE, BELOW, BESIDE = 0.56, 0.38, 0.6
+ABOVE, BELOW, BESIDE = 0.5, 0.34, 0.6
 SWAY_ROOM = 0.17  # so much of the head's recent rise and fall fits within that
 # Where the picture has room, a medium shot: so many faces tall, up to a share of the widest window.
 MEDIUM_FACES, MEDIUM_SHARE = 4.5, 0.66

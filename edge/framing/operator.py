@@ -7,7 +7,6 @@ from edge.geometry import Box
 # How far the wanted window may be from the goal, in window widths: to start a move, and to correct
 # one that is under way. The first is the dead zone.
 START, SETTLE = 0.15, 0.07
-ZOOM_SHARE = 0.8  # what a difference of width counts for, beside one of place
 # Speed and acceleration, in widths of the widest window and seconds, and the time of the easing.
 CALM, URGENT = (0.45, 0.6, 0.5), (2.0, 5.0, 0.12)
 EDGE_SHARE = 0.06  # of the window: a head so near its edge is about to be cut off
@@ -56,7 +55,7 @@ class Operator:
 
 
 def _apart(a: Box, b: Box) -> float:
-    return max(abs(a.centre - b.centre), ZOOM_SHARE * abs(a.w - b.w)) / b.w
+    return max(abs(a.centre - b.centre), abs(a.w - b.w)) / b.w
 
 
 def _slipping(heads: Box, window: Box, wanted: Box) -> bool:

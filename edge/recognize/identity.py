@@ -16,6 +16,10 @@ from edge.recognize.reasons import Reason
 BURST_VIEWS = 14
 # Seconds between views: in a burst, while a name is within reach, and otherwise.
 BURST_GAP_S, HOPEFUL_GAP_S, SETTLED_GAP_S = 0.09, 1.0, 3.0
+MEASURING_GAP_S, STRANGER_GAP_S = (
+    0.6,
+    8.0,
+)  # for a plain stranger: to measure, and the most to embed
 # A face that has grown this much, or whose view promises this much more weight, gets a new burst.
 CLOSER_RATIO, BETTER_RATIO = 1.3, 2.0
 WORSE_RATIO = 2.5  # a view that promises this much less than the best is not embedded
@@ -58,7 +62,7 @@ class Identity:
         self._clear_views = 0
         self._burst = BURST_VIEWS
         self._burst_span_px = self._burst_promise = self._best_promise = 0.0
-        self.viewed_s = self._doubted_s = self._rechecked_s = -math.inf
+        self.viewed_s = self._measured_s = self._doubted_s = self._rechecked_s = -math.inf
         self.named_template = np.zeros(0)
         self._against = 0.0
         self.in_doubt = self._hopeless = self._check_owed = False
@@ -69,11 +73,15 @@ class Identity:
 
     def curious(self, now_s: float) -> bool:
         """Is a view that the detector has found anyway worth measuring?"""
-        due = self._check_owed or now_s - self.viewed_s >= SETTLED_GAP_S
-        return not self.person or self._burst > 0 or due
+        if self._burst > 0 or self._check_owed:
+            return True
+        if self.person:
+            return now_s - self.viewed_s >= SETTLED_GAP_S
+        return not self._hopeless or now_s - self._measured_s >= MEASURING_GAP_S
 
     def wants(self, now_s: float, span_px: float, promise: float) -> bool:
         """Is it worth embedding? `promise` is the weight that it is likely to get."""
+        self._measured_s = now_s
         if self.person and self.flaw and not self.in_doubt:
             self._burst, self._check_owed = 0, True  # the next clear view will do
             return False
@@ -88,7 +96,13 @@ class Identity:
         if WORSE_RATIO * promise < self._best_promise and not (self.person or self.in_doubt):
             self._burst = max(self._burst - 1, 0)
             return waited_s >= SETTLED_GAP_S
-        gap_s = SETTLED_GAP_S if self.person or self._hopeless else HOPEFUL_GAP_S
+        gap_s = (
+            SETTLED_GAP_S
+            if self.person
+            else self._stranger_gap_s
+            if self._hopeless
+            else HOPEFUL_GAP_S
+        )
         return self.eager(now_s) or self._check_owed or waited_s >= gap_s
 
     @property
@@ -100,6 +114,11 @@ class Identity:
         if self.person:
             return self.named_template
         return self.template if self._evidence.count > 1 else None
+
+    @property
+    def _stranger_gap_s(self) -> float:
+        """Each further view of somebody who is like nobody tells less."""
+        return min(SETTLED_GAP_S * max(self.taken / UNKNOWN_VIEWS, 1), STRANGER_GAP_S)
 
     def look_again(self) -> None:
         self._burst, self._clear_views, self._best_promise = BURST_VIEWS, 0, 0.0

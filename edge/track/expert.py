@@ -17,7 +17,7 @@ from edge.track import kalman, rvm
 X, Y, LOG_SIZE, ROLL = range(4)
 PATCH_PX = 16
 PATCH_REACH = 1.3  # the patch's side, in face sizes
-EXAMPLES, MAX_VECTORS, MAX_MOVES = 80, 20, 26
+EXAMPLES, MAX_VECTORS, MAX_MOVES = 80, 14, 16
 MAX_ITERATIONS = 4
 SETTLED_SHIFT = 0.015  # in face sizes
 MIN_GRIP = 0.6  # correlation with the training patch, under which the face is lost
@@ -35,6 +35,7 @@ def _displacements() -> Array:
 
 
 _DISPLACEMENTS = _displacements()
+_ROWS, _COLUMNS = (np.mgrid[:PATCH_PX, :PATCH_PX].reshape(2, -1) - (PATCH_PX - 1) / 2).astype("f4")
 _NOWHERE = np.zeros((1, 4))
 
 
@@ -50,7 +51,7 @@ class Expert(NamedTuple):
 def train(grey: Image, pose: Array) -> Expert:
     patches = sample(grey, pose, _DISPLACEMENTS)
     distance = 1 - (patches @ patches.T).astype("f8")
-    median = np.partition(distance.ravel(), distance.size // 2)[distance.size // 2]
+    median = np.partition(distance[::4].ravel(), distance.size // 8)[distance.size // 8]
     sharpness = 2 / max(float(median), 1e-3)  # a Gaussian half as wide as the median distance
     found = rvm.fit(np.exp(-sharpness * distance), -_DISPLACEMENTS, MAX_VECTORS, MAX_MOVES)
     seed, vectors = patch_at(grey, pose), patches[found.chosen]
@@ -77,23 +78,33 @@ def _dot(a: Array, b: Array) -> float:
 @njit(cache=True, fastmath=True)
 def _fill(grey: Image, pose: Array, patch: Array) -> None:
     """Each value blends four pixels. On a large face they are spaced out, against aliasing."""
+    f4 = np.float32
     step = math.exp(pose[LOG_SIZE]) * PATCH_REACH / PATCH_PX
-    cos, sin = step * math.cos(pose[ROLL]), step * math.sin(pose[ROLL])
-    gap = max(min(int(step / 2), grey.shape[0] - 1, grey.shape[1] - 1), 1)
-    right, bottom = grey.shape[1] - gap - 0.001, grey.shape[0] - gap - 0.001
-    middle, total = (PATCH_PX - 1) / 2, 0.0
-    for row in range(PATCH_PX):
-        for column in range(PATCH_PX):
-            x = pose[X] - gap / 2 + (column - middle) * cos - (row - middle) * sin
-            y = pose[Y] - gap / 2 + (column - middle) * sin + (row - middle) * cos
-            x, y = min(max(x, 0.0), right), min(max(y, 0.0), bottom)
-            left, top = int(x), int(y)
-            u, v = ((gap - 1) / 2 + x - left) / gap, ((gap - 1) / 2 + y - top) / gap
-            upper = grey[top, left] * (1 - u) + grey[top, left + gap] * u
-            lower = grey[top + gap, left] * (1 - u) + grey[top + gap, left + gap] * u
-            value = upper + (lower - upper) * v
-            patch[row * PATCH_PX + column] = value
-            total += value
+    cos, sin = f4(step * math.cos(pose[ROLL])), f4(step * math.sin(pose[ROLL]))
+    height, width = grey.shape
+    gap = max(min(int(step / 2), height - 1, width - 1), 1)
+    right, bottom = f4(width - gap - 0.01), f4(height - gap - 0.01)
+    x0, y0, inset, share = (
+        f4(pose[X] - gap / 2),
+        f4(pose[Y] - gap / 2),
+        f4((gap - 1) / 2),
+        f4(1 / gap),
+    )
+    # Unsigned offsets spare numba its check for negative ones.
+    pixels, across, down = grey.ravel(), np.uint32(gap), np.uint32(gap * width)
+    total = f4(0)
+    for index in range(PATCH_PX * PATCH_PX):
+        a, b = _COLUMNS[index], _ROWS[index]
+        x = min(max(x0 + a * cos - b * sin, f4(0)), right)
+        y = min(max(y0 + a * sin + b * cos, f4(0)), bottom)
+        left, top = np.int32(x), np.int32(y)
+        u, v = (inset + x - f4(left)) * share, (inset + y - f4(top)) * share
+        at = np.uint32(top * width + left)
+        upper, lower = f4(pixels[at]), f4(pixels[at + down])
+        upper += (f4(pixels[at + across]) - upper) * u
+        lower += (f4(pixels[at + down + across]) - lower) * u
+        patch[index] = upper + (lower - upper) * v
+        total += patch[index]
     mean = np.float32(total / len(patch))
     for i in range(len(patch)):
         patch[i] -= mean

@@ -72,11 +72,11 @@ class Sight:
     def find_faces(self, frame: Frame, wanted: list[Track]) -> None:
         """`wanted` holds the faces that recognition needs a view of."""
         assert self._masks
-        known = sum(face.confirmed for face in self.faces)
         found, sought = self._scheduler.find(frame, self.faces, wanted)
+        known = sum(face.confirmed for face in self.faces) if found else 0
         self._faces.update(frame, [f for f in found if not self._masks.hides_face(f.box)], sought)
-        self._new_face = sum(face.confirmed for face in self.faces) > known
-        for face in self.faces:
+        self._new_face = bool(found) and sum(face.confirmed for face in self.faces) > known
+        for face in self.faces if self._shapes else ():
             face.visible = face.visible and not self._masks.hides_face(face.box)
 
     def find_bodies(self, frame: Frame, faces: Mapping[Body, complex]) -> None:

@@ -50,7 +50,7 @@ class Track:
         self.seen_s = self.detected_s = self.sought_s = self._born_s = now_s
         self.doubted_s = -math.inf  # when it may last have passed to somebody else's face
         self.jolted_s = -math.inf  # when its look last changed at once: a quick turn, or a cut
-        self.looks: deque[Array] = deque(maxlen=LOOKS_KEPT)
+        self.looks: deque[tuple[Image, Array]] = deque(maxlen=LOOKS_KEPT)  # with landmarks
         self.untrained, self.trained_s = True, -math.inf
         self.rescue: Rescue | None = None  # it holds the last sure detection
         self._now_s = now_s
@@ -87,11 +87,16 @@ class Track:
         """Has the expert held it, without a break, from one sure detection to a later one?"""
         return self.gripped and self._vouched_s > self._found_s
 
+    @property
+    def vouched_for_s(self) -> float:
+        """For how long the expert and the detector have agreed."""
+        return self._vouched_s - self._found_s
+
     def follow(self, grey: Image, now_s: float) -> None:
         """Move on to a new frame, without the detector."""
         expert.coast(self._state, now_s - self._now_s)
         self._now_s, self.face = now_s, None
-        hold_s = min(MIN_HOLD_S + self._vouched_s - self._found_s, MAX_HOLD_S)
+        hold_s = min(MIN_HOLD_S + self.vouched_for_s, MAX_HOLD_S)
         hidden = self.fixture and (self.missed or not self.gripped)
         if hidden:  # what hides a poster would drag its expert along
             self._restart(self._home)

@@ -40,6 +40,12 @@ class Tracker:
 
     def update(self, frame: Frame, faces: list[Face], sought: list[Track]) -> None:
         """Take the detector's faces; `sought` are the tracks that it was asked about."""
+        if not (faces or sought) and len(self.tracks) < 2:
+            for track in self.tracks:
+                track.settle()
+                if not track.visible:
+                    self._rescue(frame)
+            return
         for track in sought:
             track.miss()  # unless a face is assigned to it below
         for face in self._assign(frame, faces):
@@ -58,7 +64,7 @@ class Tracker:
                 and track.doubted_s < frame.time_s
                 and track.face.score >= self._scores.start_score
             ):
-                track.looks.append(look_of(frame.grey, track.face.points))
+                track.looks.append((frame.grey, track.face.points))
                 track.rescue = Rescue(frame, track.box)
         self._rescue(frame)
         # Only a face that the detector has just seen is learnt, and only a few in one frame.
@@ -111,7 +117,8 @@ class Tracker:
         rivals = [t for t in near if self.tracks[t].looks]
         if len(rivals) < 2:
             return claims
-        winner = recalled(look_of(frame.grey, face.points), [self.tracks[t].looks for t in rivals])
+        known = [[look_of(*look) for look in self.tracks[t].looks] for t in rivals]
+        winner = recalled(look_of(frame.grey, face.points), known)
         favoured = None if winner is None else rivals[winner]
         sightings = [seen for t in rivals if (seen := self.tracks[t].rescue)]
         tints = dict(zip(rivals, hues(frame, face.box, sightings), strict=True))

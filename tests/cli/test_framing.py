@@ -16,6 +16,7 @@ import pyvirtualcam
 
 from edge.demo import scene
 from edge.events import Presence
+from edge.framing.composition import MEDIUM_SHARE
 from edge.geometry import Box
 from edge.pipeline import Result
 from edge.publish.framed import FramedVideo, cropped
@@ -46,7 +47,10 @@ def test_the_framed_file_shows_the_crops_and_loses_no_frame(speaker, tmp_path):
         pictures(tmp_path / "framed.mkv"),
     )
     assert len(crops) == len(framed) == 75
-    assert (crops[0].tolist(), crops[-1, 2]) == ([0, 30, 320, 180], pytest.approx(128, abs=10))
+    assert (crops[0].tolist(), crops[-1, 2]) == (
+        [0, 30, 320, 180],
+        pytest.approx(MEDIUM_SHARE * 320, abs=10),
+    )
     x, y, w, h = map(round, crops[-1])
     expected = cv2.resize(pictures(speaker)[-1][y : y + h, x : x + w], (256, 144))
     assert cv2.absdiff(framed[-1], expected).mean() < 6

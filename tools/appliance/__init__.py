@@ -1,0 +1,1 @@
+"""Measurements of the running product: endurance, latency, the console and the fleet."""
