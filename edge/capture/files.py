@@ -54,7 +54,7 @@ class VideoFile:
         self._container.close()
 
     def _in_runs(self) -> Iterator[av.VideoFrame]:
-        """Decoding several in a row keeps the decoder in the processor's cache, and the reader too."""
+        """Several in a row keep the decoder in the processor's cache, and then the reader."""
         pictures = self._pictures()
         for first in pictures:
             yield from [first, *islice(pictures, min(RUN_PX // (first.width * first.height), RUN))]

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from edge.events import Event, unix_time
-from edge.fleet.journeys import SETTLE_S, Journeys, Passage
+from edge.fleet.journeys import Journeys, Passage
 from edge.fleet.routes import parse_routes
 from edge.node.board import Board
 from edge.pipeline import Pipeline, Result
@@ -38,7 +38,7 @@ class Handoff:
         for track in sorted(linked):
             own = journeys.open[track]
             if event := pipeline.remark("linked", track, from_node=own.from_node or UNSET):
-                events.append(self._marked(event, own, settled=True))
+                events.append(self._marked(event, own))
         return result._replace(events=events) if events else result
 
     def _take(self, event: Event, now_s: float) -> Event:
@@ -53,12 +53,10 @@ class Handoff:
         elif event.type == "left":
             unseen_s = unix_time(event.time) - self._appeared.pop(track) - (event.duration_s or 0)
             journeys.end(track, min(max(unseen_s, 0), now_s - own.since_s), now_s)
-        return self._marked(
-            event, own, own.ended or bool(own.parent) or now_s - own.since_s >= SETTLE_S
-        )
+        return self._marked(event, own)
 
-    def _marked(self, event: Event, own: Passage, settled: bool) -> Event:
-        event = replace(event, journey=own.journey if settled else None)
+    def _marked(self, event: Event, own: Passage) -> Event:
+        event = replace(event, journey=own.journey if own.settled or own.parent else None)
         person = None if event.person else self.journeys.inferred(own.journey)
         if person and (name := dict(self._board.people or ()).get(person)):
             return replace(event, inferred_name=name, inferred_person=person)

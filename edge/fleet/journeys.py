@@ -9,24 +9,25 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from edge.arrays import Array
 from edge.fleet.routes import LONGEST_S, Route
+from edge.fleet.walks import Walks
 from edge.pipeline import Likeness
 from edge.recognize.embedder import unit
 
 LOOK_S, TELL_S, SILENT_S = 0.5, 2.0, 6.0
-SETTLE_S, EAGER_S = (
-    3.0,
-    10.0,
-)  # a track's own journey shows after the first; it looks often until the second
+SETTLE_S = 6.0  # by then, or when it ends, a track has its journey
 TIE_S, SLACK_S = 1.0, 1.5
 MAX_HEARD, MAX_JOURNEYS, NAMING_S = 2000, 5000, 3600.0
 # Evidence is in units of the bar that it has to pass. Clothes pass it at LINK_COSINE.
-LINK_COSINE, CLOTHES_SPAN, LEAD = 0.62, 0.3, 0.12
+LINK_COSINE, CLOTHES_SPAN, LEAD = 0.5, 0.3, 0.08
+USUAL_RIVALS = 10
+HASTE, SURE, TIMING_WEIGHT = 0.7, 1.3, 0.25  # the first raises the bar for an early link
 MOST_FROM_FACE, LEAST_FROM_FACE, SAME_NAME = 2.0, -1.5, 10.0
 FACE_EVEN, FACE_SURE = 0.6, 1.35  # shares of the same-person cosine: no evidence, and enough alone
 FADING = 0.9  # of the earlier looks' weight, at each new one
@@ -60,8 +61,16 @@ class Passage:
     face: Array | None = None
     clothes: Array | None = None
     from_node: str | None = None
+    settled: bool = False
     looked_s: float = -math.inf
     told_s: float = -math.inf
+
+
+class _Candidate(NamedTuple):
+    evidence: float
+    looks: float  # the part of it that is not timing
+    walk_s: float
+    last: Passage
 
 
 class Journeys:
@@ -73,6 +82,7 @@ class Journeys:
             str, Passage
         ] = {}  # the others', and this node's ended ones; stalest first
         self._names: dict[str, tuple[dict[str, str], float]] = {}  # by journey: persons by track
+        self._walks = Walks()
         self._outgoing: list[Description] = []
         self._renamed: set[str] = set()
 
@@ -86,9 +96,9 @@ class Journeys:
 
     def end(self, track: int, unseen_s: float, now_s: float) -> Passage:
         own = self.open[track]
+        own.ended, own.seen_s = True, now_s - unseen_s
         self._link(own, now_s)
         del self.open[track]
-        own.ended, own.seen_s = True, now_s - unseen_s
         self._heard[own.track] = own
         self._tell(own, now_s)
         return own
@@ -97,7 +107,7 @@ class Journeys:
         """Yields the tracks that have just been linked."""
         for track, own in self.open.items():
             own.seen_s = now_s
-            if now_s - own.looked_s < (LOOK_S if now_s - own.since_s < EAGER_S else TELL_S):
+            if now_s - own.looked_s < (LOOK_S if now_s - own.since_s < SETTLE_S else TELL_S):
                 continue
             face, clothes = look(track)
             own.looked_s, own.face = now_s, own.face if face is None else face
@@ -205,29 +215,29 @@ class Journeys:
 
     def _link(self, own: Passage, now_s: float) -> bool:
         parent = self._heard.get(own.parent or "")
-        if parent and self._evidence(own, parent) == -math.inf:  # their names have proved to differ
+        if parent and self._evidence(own, [parent]) == -math.inf:  # their names differ
             own.parent = own.from_node = None
             own.journey, own.told_s = own.track, -math.inf
-        if own.parent or (now_s - own.since_s > EAGER_S and not own.person):
+        age_s = now_s - own.since_s
+        if own.parent or (own.settled and not own.person):
             return False
-        ranked = sorted(self._candidates(own, now_s), key=lambda pair: -pair[0])
-        if (
-            not ranked
-            or ranked[0][0] < 1
-            or any(ranked[0][0] - rival < LEAD for rival, _ in ranked[1:2])
-        ):
+        own.settled = own.ended or age_s >= SETTLE_S
+        ranked = sorted(self._candidates(own, now_s), key=lambda each: -each.evidence)
+        # Each further journey that it might be is a further chance of a likeness by accident.
+        crowding = TIMING_WEIGHT * math.log(max(len(ranked), 1) / USUAL_RIVALS)
+        bar = 1 + crowding + (0 if own.settled else HASTE)
+        if not ranked or ranked[0].evidence < bar:
             return False
-        other = ranked[0][1]
-        own.parent, own.journey, own.from_node, own.told_s = (
-            other.track,
-            other.journey,
-            other.node,
-            -math.inf,
-        )
+        best = ranked[0]
+        if any(best.evidence - rival.evidence < LEAD for rival in ranked[1:2]):
+            return False
+        if best.looks >= SURE:
+            self._walks.note(best.last.node, best.walk_s)
+        own.parent, own.journey, own.from_node = best.last.track, best.last.journey, best.last.node
+        own.told_s = -math.inf
         return True
 
-    def _candidates(self, own: Passage, now_s: float) -> Iterator[tuple[float, Passage]]:
-        """For each journey that may be this track's: the evidence, and its latest passage."""
+    def _candidates(self, own: Passage, now_s: float) -> Iterator[_Candidate]:
         journeys: defaultdict[str, list[Passage]] = defaultdict(list)
         for other in (*self._heard.values(), *self.open.values()):
             if other.journey != own.journey:
@@ -235,39 +245,34 @@ class Journeys:
         for passages in journeys.values():
             last = max(passages, key=lambda each: each.seen_s)
             here = any(each.node == self._node and each.seen_s > own.since_s for each in passages)
-            elsewhere = any(each.node != self._node for each in passages)
-            first_s = min(each.since_s for each in passages)
-            older = own.since_s - first_s > TIE_S or (
-                first_s - own.since_s <= TIE_S and last.journey < own.journey
-            )
-            if here or not (elsewhere and older and self._plausible(own, last, now_s)):
+            lead_s = own.since_s - min(each.since_s for each in passages)
+            older = lead_s > TIE_S or (lead_s >= -TIE_S and last.journey < own.journey)
+            if here or not older or all(each.node == self._node for each in passages):
                 continue
-            evidence = [self._evidence(own, each) for each in passages]
-            if min(evidence) > -math.inf:
-                yield (max(evidence) + sum(evidence) / len(evidence)) / 2, last
+            there = not last.ended and now_s - last.seen_s < SILENT_S
+            walk_s = max(own.since_s - (now_s if there else last.seen_s), 0)
+            if self._plausible(last.node, walk_s):
+                looks = self._evidence(own, passages)
+                timing = TIMING_WEIGHT * self._walks.log_odds(last.node, walk_s)
+                yield _Candidate(looks + timing, looks, walk_s, last)
 
-    def _plausible(self, own: Passage, last: Passage, now_s: float) -> bool:
-        route = (
-            Route()
-            if self.routes is None or last.node == self._node
-            else self.routes.get(last.node)
-        )
-        if not route:
-            return False
-        there = not last.ended and now_s - last.seen_s < SILENT_S
-        walk_s = max(own.since_s - (now_s if there else last.seen_s), 0)
-        return route.least_s - SLACK_S * (walk_s > 0) <= walk_s <= route.most_s + SLACK_S
+    def _plausible(self, node: str, walk_s: float) -> bool:
+        route = Route() if self.routes is None or node == self._node else self.routes.get(node)
+        slack_s = SLACK_S * (walk_s > 0)
+        return bool(route and route.least_s - slack_s <= walk_s <= route.most_s + slack_s)
 
-    def _evidence(self, own: Passage, other: Passage) -> float:
-        if own.person and other.person:
-            return SAME_NAME if own.person == other.person else -math.inf
+    def _evidence(self, own: Passage, passages: list[Passage]) -> float:
+        if own.person and (named := {each.person for each in passages if each.person}):
+            return SAME_NAME if named == {own.person} else -math.inf
         evidence = 0.0
-        if own.clothes is not None and other.clothes is not None:
-            cosine = float(unit(own.clothes) @ unit(other.clothes))
-            evidence = max(1 + (cosine - LINK_COSINE) / CLOTHES_SPAN, -0.5)
-        if own.face is not None and other.face is not None:
-            share = (float(own.face @ other.face) / self._same_face - FACE_EVEN) / (
-                FACE_SURE - FACE_EVEN
-            )
+        if (cosine := _likeness(own.clothes, [each.clothes for each in passages])) is not None:
+            evidence = max(1 + (cosine - LINK_COSINE) / CLOTHES_SPAN, 0)
+        if (cosine := _likeness(own.face, [each.face for each in passages])) is not None:
+            share = (cosine / self._same_face - FACE_EVEN) / (FACE_SURE - FACE_EVEN)
             evidence += min(max(share, LEAST_FROM_FACE), MOST_FROM_FACE)
         return evidence
+
+
+def _likeness(own: Array | None, others: list[Array | None]) -> float | None:
+    known = [unit(vector) for vector in others if vector is not None]
+    return float(unit(own) @ unit(np.sum(known, 0))) if own is not None and known else None

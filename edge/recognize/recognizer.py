@@ -79,10 +79,8 @@ class Recognizer:
     def part(self, visitor: Visitor) -> list[Lesson]:
         """The visit has ended. If its name has lasted, learn from it, and return what was new."""
         identity = self._identities.pop(visitor, Identity())
-        if identity.person and visitor.clothes:
-            self._returns.note(
-                identity.person, identity.named_template, visitor.clothes, visitor.seen_s
-            )
+        if visitor.clothes and (face := identity.portrait) is not None:
+            self._returns.note(identity.person, face, visitor.clothes, visitor.seen_s)
         return [each for each in identity.lessons if self._learning and self._memory.learn(*each)]
 
     def remember(self, memory: Memory, visitors: list[Visitor]) -> Iterator[Verdict]:

@@ -11,11 +11,13 @@ LONGEST_S = 1.5  # after the last detection
 PATIENCE_FRAMES = 2  # of being unsure
 HEAD_IN_FACES = 1.25  # hair turns less than the face does
 LEAST_GRIP = 0.7
+STAYING_S = 2.5  # model fusion takes 5 ms a frame, which a passer-by is not worth
 
 
 class Rescue:
-    def __init__(self, frame: Frame, box: Box) -> None:
+    def __init__(self, frame: Frame, box: Box, age_s: float) -> None:
         self.frame, self.box = frame, box
+        self._levels = ("filters", "fusion") if age_s >= STAYING_S else ("filters",)
         self._tracker: ObjectTracker | None = None
         self._unsure = 0
 
@@ -24,7 +26,7 @@ class Rescue:
         if self._unsure >= PATIENCE_FRAMES or frame.time_s - self.frame.time_s > LONGEST_S:
             return None
         if not self._tracker:
-            self._tracker = ObjectTracker(("filters", "fusion"))
+            self._tracker = ObjectTracker(self._levels)
             head = Box.around(self.box.centre, *(HEAD_IN_FACES * side for side in self.box[2:]))
             try:
                 self._tracker.init(self.frame.colour, head)

@@ -47,7 +47,7 @@ class Track:
         self.grip = self._expert_grip = 1.0
         self.face: Face | None = face  # only on the frames where the detector saw it
         self.eye_distance_px = face.eye_distance_px
-        self.seen_s = self.detected_s = self.sought_s = self._born_s = now_s
+        self.seen_s = self.detected_s = self.sought_s = self.born_s = now_s
         self.doubted_s = -math.inf  # when it may last have passed to somebody else's face
         self.jolted_s = -math.inf  # when its look last changed at once: a quick turn, or a cut
         self.looks: deque[tuple[Image, Array]] = deque(maxlen=LOOKS_KEPT)  # with landmarks
@@ -66,7 +66,7 @@ class Track:
 
     @property
     def fixture(self) -> bool:
-        return self.confirmed and not self.moved and self.seen_s - self._born_s >= FIXTURE_S
+        return self.confirmed and not self.moved and self.seen_s - self.born_s >= FIXTURE_S
 
     @property
     def at_home(self) -> bool:

@@ -65,7 +65,7 @@ class Tracker:
                 and track.face.score >= self._scores.start_score
             ):
                 track.looks.append((frame.grey, track.face.points))
-                track.rescue = Rescue(frame, track.box)
+                track.rescue = Rescue(frame, track.box, frame.time_s - track.born_s)
         self._rescue(frame)
         # Only a face that the detector has just seen is learnt, and only a few in one frame.
         waiting = [track for track in self.tracks if track.face and track.untrained]

@@ -38,7 +38,9 @@ async def main(folder, port, automations):
             await hass.services.async_call(*call, blocking=True)
         states = {s.entity_id: {**s.attributes, "state": s.state} for s in hass.states.async_all()}
         notes = persistent_notification._async_get_or_create_notifications(hass).values()
-        print(json.dumps(states | {"notes": [n["message"] for n in notes]}, default=str), flush=True)
+        print(
+            json.dumps(states | {"notes": [n["message"] for n in notes]}, default=str), flush=True
+        )
 
 
 if __name__ == "__main__":

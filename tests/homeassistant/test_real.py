@@ -4,18 +4,17 @@ import json
 import os
 import subprocess
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.cameras import Camera
 from tests.commands import daemon, edgeid, running, settings_file, wait_for
 from tests.stories import ADA, STRANGER
 
 pytestmark = pytest.mark.skipif("HASS_PYTHON" not in os.environ, reason="HASS_PYTHON is not set")
 HERE = Path(__file__).parent
-ODD_LINE = 'do"or\'s {{ 1 }}'
+ODD_LINE = "do\"or's {{ 1 }}"
 
 
 class Home:
@@ -40,17 +39,29 @@ def home_assistant(folder, broker):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         (folder / "log").open("w") as log,
-        running(*command, HERE.parents[1] / "examples/automations.yaml", stderr=log, **pipes) as process,
+        running(
+            *command, HERE.parents[1] / "examples/automations.yaml", stderr=log, **pipes
+        ) as process,
     ):
         (home := Home(process)).states()
         yield home
-    assert not [line for line in (folder / "log").read_text().splitlines() if "mqtt" in line and "onnect" not in line]
+    assert not [
+        line
+        for line in (folder / "log").read_text().splitlines()
+        if "mqtt" in line and "onnect" not in line
+    ]
 
 
 def test_the_node_appears_obeys_and_is_right_after_each_restart(mosquitto, camera, tmp_path):
     mosquitto.start()
     values = {"node": "hall", "mqtt": mosquitto.url, "snapshots": True, "stranger_grace_s": 1}
-    settings_file(tmp_path, source=camera.url, lines=[f"{ODD_LINE}=0.45,0,0.45,1"], zones=["all=0,0,1,0,1,1,0,1"], **values)
+    settings_file(
+        tmp_path,
+        source=camera.url,
+        lines=[f"{ODD_LINE}=0.45,0,0.45,1"],
+        zones=["all=0,0,1,0,1,1,0,1"],
+        **values,
+    )
     zoe = "binary_sensor.hall_zoe"
     with home_assistant(tmp_path / "first", mosquitto) as home:
         with daemon():
@@ -62,10 +73,16 @@ def test_the_node_appears_obeys_and_is_right_after_each_restart(mosquitto, camer
             wait_for(lambda: home.states()["notes"][1:] == ["Zoë has arrived."])
             for entity in ("sensor.hall_people", "sensor.hall_all"):
                 home.shows(entity, "1")
-            line = wait_for(lambda: int((s := home.states()["sensor.hall_do_or_s_1_in"])["state"]) and s)
+            line = wait_for(
+                lambda: int((s := home.states()["sensor.hall_do_or_s_1_in"])["state"]) and s
+            )
             assert line["state_class"] == "total"
             assert home.states()["image.hall_snapshot"]["state"] not in ("unknown", "unavailable")
-            home.states("select", "select_option", {"entity_id": "select.hall_framing", "option": "follow:Zoë"})
+            home.states(
+                "select",
+                "select_option",
+                {"entity_id": "select.hall_framing", "option": "follow:Zoë"},
+            )
             home.shows("select.hall_framing", "follow:Zoë")
             camera.working.clear()
             home.shows(zoe, "unavailable", "A stalled camera")

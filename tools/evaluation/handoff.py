@@ -40,7 +40,9 @@ class Passage(NamedTuple):
 
     def corner(self, time_s: float) -> tuple[int, int]:
         share = (time_s - self.start_s) / PASSAGE_S
-        return round((SIZE[0] - CROP_PX[0]) * (1 - share if self.lane else share)), 4 + 120 * self.lane
+        return round(
+            (SIZE[0] - CROP_PX[0]) * (1 - share if self.lane else share)
+        ), 4 + 120 * self.lane
 
 
 def plan(market: Path, people: slice) -> list[Passage]:
@@ -51,15 +53,22 @@ def plan(market: Path, people: slice) -> list[Passage]:
     chosen = [id for id in files if id != "0000" and len(files[id]) >= 3][people]
     for index, person in enumerate(chosen):
         time_s, views = index * ARRIVALS_S, rng.permutation(sorted(files[person]))
-        for camera, view in zip(rng.permutation(3)[: 1 if rng.random() < ALONE_SHARE else 3], views, strict=False):
-            crops = [cv2.resize(cv2.imread(str(p)), CROP_PX) for p in files[person][view][:CROPS_SHOWN]]
+        for camera, view in zip(
+            rng.permutation(3)[: 1 if rng.random() < ALONE_SHARE else 3], views, strict=False
+        ):
+            crops = [
+                cv2.resize(cv2.imread(str(p)), CROP_PX) for p in files[person][view][:CROPS_SHOWN]
+            ]
             passages.append(Passage(person, int(camera), time_s, 0, crops))
             time_s += PASSAGE_S + rng.uniform(*WALK_S)
     placed, delays = [], defaultdict(float)
     for each in sorted(passages, key=lambda each: each.start_s):
         lane = int(free_s[each.camera].argmin())
         start_s = max(each.start_s + delays[each.person], free_s[each.camera, lane])
-        delays[each.person], free_s[each.camera, lane] = start_s - each.start_s, start_s + PASSAGE_S + 2
+        delays[each.person], free_s[each.camera, lane] = (
+            start_s - each.start_s,
+            start_s + PASSAGE_S + 2,
+        )
         placed.append(each._replace(start_s=start_s, lane=lane))
     return placed
 
@@ -88,15 +97,23 @@ def follow(passages: list[Passage], pack: Pack) -> dict[int, str]:
             nodes.append((pipeline, Handoff(linker, Board(config, live=True), lambda *_: None)))
     films = [film([p for p in passages if p.camera == camera], duration_s) for camera in range(3)]
     for moment in zip(*films, strict=True):
-        for camera, ((pipeline, handoff), (frame, shown)) in enumerate(zip(nodes, moment, strict=True)):
+        for camera, ((pipeline, handoff), (frame, shown)) in enumerate(
+            zip(nodes, moment, strict=True)
+        ):
             result = handoff.step(pipeline.step(frame), pipeline, frame.time_s)
             journeys |= {(camera, e.track): e.journey for e in result.events if e.type == "left"}
             for seen in (each for each in result.sightings if each.body):
-                frames.update((id(p), camera, seen.track) for p in shown if p.lane == (seen.body.centre.imag > 120))
+                frames.update(
+                    (id(p), camera, seen.track)
+                    for p in shown
+                    if p.lane == (seen.body.centre.imag > 120)
+                )
             for told in handoff.journeys.take_outgoing():
                 for _, other in nodes[:camera] + nodes[camera + 1 :]:
                     other.journeys.hear(told, frame.time_s)
-    return {key[0]: journeys[key[1:]] for key, _ in frames.most_common()[::-1] if key[1:] in journeys}
+    return {
+        key[0]: journeys[key[1:]] for key, _ in frames.most_common()[::-1] if key[1:] in journeys
+    }
 
 
 def score(passages: list[Passage], journeys: dict[int, str]) -> list[str]:
@@ -109,7 +126,12 @@ def score(passages: list[Passage], journeys: dict[int, str]) -> list[str]:
     pairs = [pair for walk in walks.values() for pair in pairwise(walk)]
     linked = sum(a is not None and a == b for a, b in pairs)
     untracked = sum(None in pair for pair in pairs)
-    return [str(len(pairs)), f"{linked / len(pairs):.1%}", f"{wrong / len(pairs):.1%}", str(untracked)]
+    return [
+        str(len(pairs)),
+        f"{linked / len(pairs):.1%}",
+        f"{wrong / len(pairs):.1%}",
+        str(untracked),
+    ]
 
 
 def main() -> None:
@@ -119,7 +141,9 @@ def main() -> None:
     parser.add_argument("--tuning", action="store_true", help="the people used to choose settings")
     args = parser.parse_args()
     passages = plan(args.market, slice(0, 300) if args.tuning else slice(300, 600))
-    rows = ([name, *score(passages, follow(passages, choose_pack(name, Path())))] for name in args.packs)
+    rows = (
+        [name, *score(passages, follow(passages, choose_pack(name, Path())))] for name in args.packs
+    )
     print_table(["Pack", "Hand-offs", "Linked", "Linked wrongly", "With a side untracked"], rows)
 
 
