@@ -16,7 +16,7 @@ from edge.recognize.identity import BURST_GAP_S, Identity, Lesson
 from edge.recognize.memory import Memory
 from edge.recognize.quality import Signs
 from edge.recognize.reasons import Reason, flaw_of
-from edge.recognize.returns import FACE_SHARE, Returns
+from edge.recognize.returns import FACE_SHARE, SURE_MARGIN, Returns
 from edge.track.track import Track
 from edge.track.visitor import Visitor
 
@@ -80,7 +80,8 @@ class Recognizer:
         """The visit has ended. If its name has lasted, learn from it, and return what was new."""
         identity = self._identities.pop(visitor, Identity())
         if visitor.clothes and (face := identity.portrait) is not None:
-            self._returns.note(identity.person, face, visitor.clothes, visitor.seen_s)
+            sure = identity.match and identity.match.strength >= self._memory.threshold + SURE_MARGIN
+            self._returns.note(identity.person if sure else None, face, visitor.clothes, visitor.seen_s)
         return [each for each in identity.lessons if self._learning and self._memory.learn(*each)]
 
     def remember(self, memory: Memory, visitors: list[Visitor]) -> Iterator[Verdict]:

@@ -9,6 +9,8 @@ from edge.track.clothes import Clothes
 
 RETURN_S, MAX_KEPT = 120.0, 32
 FACE_SHARE = 0.7  # of the threshold: what the face alone has to reach, with the clothes' help
+SAME_DAY_MARGIN = 0.15  # one camera, minutes apart, shows a face more alike than two photos do
+SURE_MARGIN = 0.03  # a name that passed the threshold by less is not carried over
 
 
 class _Departure(NamedTuple):
@@ -39,7 +41,7 @@ class Returns:
         own = next((each for each in reversed(self._departures) if each.person == person), None)
         if (
             own is None
-            or face @ own.face < same_face_cosine
+            or face @ own.face < same_face_cosine + SAME_DAY_MARGIN
             or clothes.unlike(own.clothes.vector) > 0
         ):
             return False
