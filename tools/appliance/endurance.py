@@ -1,6 +1,7 @@
 """Kills at random moments, and a long run with the broker down."""
 
 import dataclasses
+import os
 import random
 import subprocess
 import tempfile
@@ -106,6 +107,7 @@ def soak(models: str) -> Rows:
             lines=(scene.DOOR,),
             mqtt=f"mqtt://127.0.0.1:{free_port()}",
             console=True,
+            events=os.devnull,
             console_port=0,
         )
         source = _Hurried(video)
