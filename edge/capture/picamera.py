@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
@@ -64,7 +64,9 @@ def _configure(camera: Any, size: Size | None, limit: Size, fps: int | None) -> 
     """Returns the sizes that the streams were given."""
     from libcamera import ColorSpace
 
-    mode = whole_view(camera.sensor_modes, size[0] if size else CAPTURE_WIDTH_PX)
+    mode = None
+    with suppress(AttributeError):  # from a pipeline that has no raw stream
+        mode = whole_view(camera.sensor_modes, size[0] if size else CAPTURE_WIDTH_PX)
     width, height = mode["size"] if mode else camera.sensor_resolution
     size = size or fitted(width, height, (CAPTURE_WIDTH_PX, CAPTURE_WIDTH_PX))
     paced = fps and "FrameDurationLimits" in camera.camera_controls

@@ -80,8 +80,12 @@ class Recognizer:
         """The visit has ended. If its name has lasted, learn from it, and return what was new."""
         identity = self._identities.pop(visitor, Identity())
         if visitor.clothes and (face := identity.portrait) is not None:
-            sure = identity.match and identity.match.strength >= self._memory.threshold + SURE_MARGIN
-            self._returns.note(identity.person if sure else None, face, visitor.clothes, visitor.seen_s)
+            sure = (
+                identity.match and identity.match.strength >= self._memory.threshold + SURE_MARGIN
+            )
+            self._returns.note(
+                identity.person if sure else None, face, visitor.clothes, visitor.seen_s
+            )
         return [each for each in identity.lessons if self._learning and self._memory.learn(*each)]
 
     def remember(self, memory: Memory, visitors: list[Visitor]) -> Iterator[Verdict]:
