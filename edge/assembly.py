@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from edge import faults
 from edge.config import Config
 from edge.detect.faces import FaceDetector
 from edge.detect.given import GivenDetections
 from edge.detect.people import PersonDetector
 from edge.detect.sweeps import Sweeps
 from edge.framing.modes import Mode
-from edge.nets.cards import BUNDLED, Pack, choose_pack, read_pack
+from edge.nets.cards import Pack
 from edge.pipeline import Pipeline
 from edge.recognize.embedder import Embedder
 from edge.recognize.gallery import Gallery, Person
@@ -24,15 +23,6 @@ from edge.track.clothes import BodyEmbedder
 from edge.track.sight import Sight
 
 log = logging.getLogger(__name__)
-
-
-def usable_pack(config: Config, live: bool) -> Pack:
-    """A camera goes on with the bundled pack if the pulled one is damaged."""
-    if live and config.models is None:
-        with faults.borne("models", "using the bundled pack until `edgeid models pull`"):
-            return choose_pack(None, config.state_path).verified()
-        return read_pack(BUNDLED)
-    return choose_pack(config.models, config.state_path)
 
 
 class Assembly(NamedTuple):

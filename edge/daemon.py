@@ -9,12 +9,12 @@ from contextlib import closing
 from typing import Any
 
 from edge import faults, people
-from edge.assembly import usable_pack
 from edge.capture import is_live, open_source
 from edge.capture.live import LiveSource
 from edge.config import Config
 from edge.errors import EdgeError, InputError
 from edge.fleet import membership
+from edge.nets.cards import usable_pack
 from edge.node import saved
 from edge.node.board import Board
 from edge.node.controls import Controls

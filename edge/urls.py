@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from edge.errors import InputError
 
+BROKER_PORTS = {"mqtt": 1883, "mqtts": 8883}
 _URL = re.compile(r"(?P<scheme>[a-z][a-z0-9]*)://(?:(?P<login>.*)@)?(?P<rest>[^@]*)", re.I | re.S)
 
 
@@ -36,6 +37,10 @@ class Url:
         user, colon, password = (match["login"] or "").partition(":")
         login = (unquote(user) or None, unquote(password) if colon else None)
         return cls(match["scheme"].lower(), host, port, *login, match["rest"])
+
+    @classmethod
+    def of_broker(cls, text: str) -> "Url":
+        return cls.parse(text, "mqtt", tuple(BROKER_PORTS))
 
     def with_secrets(self) -> str:
         parts = (self.user or "", self.password)

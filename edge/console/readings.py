@@ -74,7 +74,7 @@ class Readings:
 
     def setup(self) -> Json:
         config = self._board.config
-        url = Url.parse(config.mqtt, "mqtt", ("mqtt", "mqtts")) if config.mqtt else None
+        url = Url.of_broker(config.mqtt) if config.mqtt else None
         shapes = [
             {"kind": kind, "name": shape.name, "points": [[z.real, z.imag] for z in shape.points]}
             for kind in KINDS

@@ -24,9 +24,9 @@ class Job(Struct):
 
 
 def _enrol(job: Job, path: Path) -> dict[str, Any]:
-    from edge.assembly import usable_pack
     from edge.enrol.enrolment import Enrolment
     from edge.enrol.pictures import read_pictures
+    from edge.nets.cards import usable_pack
     from edge.publish.stills import thumbnail
     from edge.recognize.gallery import Gallery, Person
 

@@ -7,20 +7,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from edge.arrays import Image
-from edge.capture.frame import Frame
 from edge.enrol.enrolment import Enrolment
 from edge.enrol.subject import LARGER_RATIO, Candidate
 from edge.errors import EdgeError, InputError
-from edge.geometry import Box, fitted, resized
+from edge.geometry import Box
 from edge.nets.cards import Pack
 from edge.node.board import Board
+from edge.publish.stills import head_shot
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX
 from edge.recognize.gallery import Gallery, Person
 from edge.sightings import Sighting
 
 GAP_S, POSE_S, PATIENCE_S = 0.25, 2.5, 30.0  # a pose that is not struck in time is passed over
 VIEWS_A_POSE = 2
-CUT_FACES, CUT_PX = 2.4, (384, 384)
 
 
 class Pose(NamedTuple):
@@ -34,12 +33,6 @@ POSES = (
     Pose("Now a little to your right.", (-1.0, -0.2)),
     Pose("Face the camera again, and nod slowly.", (-MAX_TURN, MAX_TURN)),
 )
-
-
-def head_shot(frame: Frame, face: Box) -> Image:
-    around = Box.around(face.centre, CUT_FACES * face.h, CUT_FACES * face.h)
-    x, y, w, h = map(int, around.clipped(frame.full_size[0] - 1, frame.full_size[1] - 1))
-    return resized(frame.full[y : y + h + 1, x : x + w + 1], fitted(w + 1, h + 1, CUT_PX)).copy()
 
 
 def enrol_pictures(enrolment: Enrolment, person: Person, pictures: list[Image]) -> dict[str, Any]:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from edge.config import Config
 from edge.errors import InputError
-from edge.urls import Url
+from edge.urls import BROKER_PORTS, Url
 
-PORTS = {"mqtt": 1883, "mqtts": 8883}
 CREDENTIAL = "mqtt-password"
 MAX_PASSWORD_BYTES = 4096
 
@@ -27,7 +26,7 @@ class Access:
     def of(cls, config: Config) -> "Access | None":
         if not config.mqtt:
             return None
-        url = Url.parse(config.mqtt, "mqtt", tuple(PORTS))
+        url = Url.of_broker(config.mqtt)
         names = [name for name in (config.mqtt_ca, config.mqtt_cert, config.mqtt_key) if name]
         if names and url.scheme != "mqtts":
             raise InputError("mqtt: certificates are set, so the address has to be mqtts://")
@@ -44,7 +43,7 @@ class Access:
 
     @property
     def port(self) -> int:
-        return self.url.port or PORTS[self.url.scheme]
+        return self.url.port or BROKER_PORTS[self.url.scheme]
 
 
 def _context(config: Config) -> ssl.SSLContext:

@@ -10,6 +10,8 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from edge import faults
+from edge.config import Config
 from edge.errors import InputError
 from edge.folders import shipped
 
@@ -193,3 +195,12 @@ def _only(kind: type[_C], cards: list[Card], folder: Path) -> _C:
             f"{len(found)} (the makers' files go through `edgeid models pull --from`)"
         )
     return found[0]
+
+
+def usable_pack(config: Config, live: bool) -> Pack:
+    """A camera goes on with the bundled pack if the pulled one is damaged."""
+    if live and config.models is None:
+        with faults.borne("models", "using the bundled pack until `edgeid models pull`"):
+            return choose_pack(None, config.state_path).verified()
+        return read_pack(BUNDLED)
+    return choose_pack(config.models, config.state_path)

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from edge import people as household
-from edge.enrol.enrolment import Enrolment
-from edge.enrol.sitting import Sitting, enrol_pictures
 from edge.errors import EdgeError, InputError
-from edge.mqtt.access import PORTS
 from edge.node.dispatch import Json, dispatch
 from edge.node.privacy import Hold
 from edge.publish.stills import inline, thumbnail
@@ -21,6 +18,7 @@ from edge.urls import Url
 
 if TYPE_CHECKING:
     from edge.daemon import Daemon
+    from edge.enrol.sitting import Sitting
 
 READING = ("status", "people", "views", "strangers", "fleet")
 COMMANDS = (
@@ -120,13 +118,9 @@ class Controls:
         """With no password, the one in use stays, if the broker and the user do."""
         if not address.strip():
             return self.settings({"mqtt": None})
-        url = Url.parse(
-            address if "://" in address else f"mqtt://{address.strip()}", "mqtt", tuple(PORTS)
-        )
+        url = Url.of_broker(address if "://" in address else f"mqtt://{address.strip()}")
         url = dataclasses.replace(url, user=user or url.user, password=password or url.password)
-        before = self._board.config.mqtt and Url.parse(
-            self._board.config.mqtt, "mqtt", tuple(PORTS)
-        )
+        before = Url.of_broker(self._board.config.mqtt) if self._board.config.mqtt else None
         if before and not url.password and (before.host, before.user) == (url.host, url.user):
             url = dataclasses.replace(url, password=before.password)
         return self.settings({"mqtt": url.with_secrets()})
@@ -161,6 +155,8 @@ class Controls:
 
     def enroll(self, name: str) -> Json:
         """Begin with the live camera. `enrolment` tells how it goes."""
+        from edge.enrol.sitting import Sitting  # with Pillow, 6 MB that most runs can spare
+
         person = self.enrollable(name)
         if self._board.privacy:
             raise InputError("privacy is on, so the camera is closed")
@@ -184,6 +180,9 @@ class Controls:
         return {"strangers": rows[::-1]}
 
     def enroll_stranger(self, track: int, name: str) -> Json:
+        from edge.enrol.enrolment import Enrolment
+        from edge.enrol.sitting import enrol_pictures
+
         strangers, person = self.daemon.rig.strangers, self.enrollable(name)
         if not (strangers and (stranger := strangers.kept.get(track))):
             raise InputError("that visitor is no longer held")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from edge.arrays import Image
 from edge.capture.frame import Frame
-from edge.enrol.sitting import head_shot
 from edge.pipeline import Result
+from edge.publish.stills import head_shot
 
 KEPT, KEPT_S = 12, 600.0
 PICTURES, GAP_S = 4, 0.5

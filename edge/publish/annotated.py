@@ -17,7 +17,7 @@ from edge.pipeline import Result
 from edge.publish.output import Writer
 from edge.publish.video import VideoWriter
 
-BACKLOG = 8
+BACKLOG = 3
 NAMED, UNKNOWN, UNDECIDED = (110, 220, 80), (40, 170, 255), (225, 225, 225)  # B, G, R
 COUNTING, MASKED, WINDOW = (255, 200, 60), (90, 90, 230), (230, 90, 230)
 FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf")  # Debian's and macOS's; Pillow's own is ASCII

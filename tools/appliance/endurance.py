@@ -14,7 +14,6 @@ from pathlib import Path
 import psutil
 
 from edge import history
-from edge.assembly import usable_pack
 from edge.capture.files import VideoFile
 from edge.capture.frame import Frame
 from edge.capture.live import LiveSource
@@ -23,6 +22,7 @@ from edge.count import ledger
 from edge.daemon import Daemon
 from edge.demo import scene
 from edge.mqtt import outbox
+from edge.nets.cards import usable_pack
 from edge.node.rig import Origin
 from edge.recognize import schema
 from edge.recognize.gallery import Gallery

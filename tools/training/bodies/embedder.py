@@ -1,9 +1,8 @@
 """Train the bundled body embedder with triplet and classification losses.
 
-WORK holds copies of Market-1501, as `market`, and of CUHK03, as `cuhk`.
+WORK holds a copy of Market-1501, as `market`.
 """
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -12,7 +11,6 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.data import DataLoader, IterableDataset
 
 from edge.arrays import Array
 from tools.training import loop
@@ -20,9 +18,8 @@ from tools.training.bodies.crops import People, batch_of, read_people
 from tools.training.bodies.networks import CROP_PX, DEVICE, BodyNet
 from tools.training.networks import as_input
 
-MARKET, CUHK = "market/bounding_box_train", "cuhk/labeled/train"
-PEOPLE_A_BATCH, WORKERS = (96, 12) if DEVICE == "cuda" else (32, 0)
-VIEWS = 4
+MARKET = "market/bounding_box_train"
+PEOPLE_A_BATCH, VIEWS = 32, 4
 SHARPNESS, MARGIN = 20.0, 0.15  # of cosines
 
 
@@ -59,17 +56,6 @@ class Learner(nn.Module):
             }
 
 
-class Batches(IterableDataset):
-    def __init__(self, people: People) -> None:
-        self._people = people
-
-    def __iter__(self) -> Iterator[tuple[Tensor, Tensor]]:
-        rng = np.random.default_rng(torch.initial_seed())  # each worker has its own
-        while True:
-            labels, crops = zip(*batch_of(self._people, PEOPLE_A_BATCH, VIEWS, rng), strict=True)
-            yield torch.tensor(np.array(crops)), torch.tensor(labels)
-
-
 def learn(
     net: BodyNet,
     people: People,
@@ -80,10 +66,10 @@ def learn(
 ) -> None:
     """Leaves the trained weights in `net`. `differ` says which pairs are known to be two people."""
     learner = Learner(net, people, differ).to(DEVICE)
-    batches = iter(DataLoader(Batches(people), None, num_workers=WORKERS))
 
-    def losses(_: Generator) -> dict[str, Tensor]:
-        return learner.losses(*(part.to(DEVICE) for part in next(batches)))
+    def losses(rng: Generator) -> dict[str, Tensor]:
+        labels, crops = zip(*batch_of(people, PEOPLE_A_BATCH, VIEWS, rng), strict=True)
+        return learner.losses(*(torch.tensor(np.array(x)).to(DEVICE) for x in (crops, labels)))
 
     loop.train(learner, losses, steps, checkpoint, rate)
     loop.restore(net.cpu(), checkpoint, "embedder.")
@@ -91,7 +77,7 @@ def learn(
 
 def main() -> None:
     args = loop.arguments(__doc__, steps=9_000)
-    people = read_people(args.work / MARKET) + read_people(args.work / CUHK)
+    people = read_people(args.work / MARKET)
     learn(BodyNet(), people, args.steps, args.work / "body-embedder.pt", loop.RATE)
 
 
