@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import mmap
+import re
 import sys
 from pathlib import Path
 
@@ -29,10 +30,10 @@ def load_kernels() -> bool:
 
 
 def _release_compiler() -> None:
-    """LLVM's 50 MB of code never runs again. If it did, Linux would read it back from its file."""
+    """LLVM's 60 MB are never used again. If they were, Linux would read them back from its file."""
     libc = ctypes.CDLL(None)
-    for line in Path("/proc/self/maps").read_bytes().splitlines():
-        span, permissions, *_ = line.split()
-        if line.endswith(b"libllvmlite.so") and permissions == b"r-xp":
-            start, end = (int(address, 16) for address in span.split(b"-"))
-            libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
+    # Parts with anonymous pages have been relocated, and differ from the file.
+    unchanged = rb"(?m)^(\w+)-(\w+) r-.p .*libllvmlite\.so\n(?:(?!Anonymous).*\n)*Anonymous: +0 kB"
+    for span in re.findall(unchanged, Path("/proc/self/smaps").read_bytes()):
+        start, end = (int(address, 16) for address in span)
+        libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)

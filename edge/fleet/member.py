@@ -31,7 +31,7 @@ from edge.node.board import Board
 from edge.pipeline import Pipeline, Result
 from edge.recognize.gallery import Gallery
 
-POLL_S, BUSY_POLL_S, FAREWELL_S = 0.25, 0.05, 2.0
+POLL_S, BUSY_POLL_S, FAREWELL_S = 0.2, 0.05, 2.0
 SUMMARY_GAP_S, DIGEST_GAP_S = 0.5, 3.0
 GRACE_S = 0.5  # for the retained messages to come, before any is taken to be missing
 ASTRAY_S, MOST_ASTRAY_S = 20.0, 3600.0  # out of step for so long, it reads the records again
@@ -139,7 +139,8 @@ class Member:
         else:
             self._bytes_in += size
             self._inbox.append(message)
-            self._link.wake.set()
+            if "/nodes/" not in message.topic:  # there are many, and they can wait for the poll
+                self._link.wake.set()
 
     def _serve(self, session: Session) -> None:
         self._begin(session)

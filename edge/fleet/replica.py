@@ -7,7 +7,6 @@ the `shared_` tables, always before anything from outside is merged, and in the 
 import hashlib
 import sqlite3
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 
 from edge.fleet.records import Picture, Record, key_of, merged
@@ -41,13 +40,11 @@ class Replica:
     def merge(self, records: Iterable[Record], pictures: Iterable[Picture] = ()) -> None:
         with self.gallery.editing() as db:
             _note_edits(db)
-            held = _records(db)
             for record in records:
-                own = held.get(record.key)
-                held[record.key] = merged(record, own)
-                _store(db, held[record.key], own)
+                own = _records(db, record.key).get(record.key)
+                _store(db, merged(record, own), own)
             for picture in pictures:
-                own = held.get(picture.key)
+                own = _records(db, picture.key).get(picture.key)
                 if own and own.enrolled and own.generation == picture.generation:
                     _add(db, own.id, picture)
             _show_names(db)
@@ -61,28 +58,25 @@ class Replica:
         return [Picture(record.key, record.generation, *row) for row in rows]
 
 
-def _records(db: sqlite3.Connection) -> dict[str, Record]:
-    views: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
-    for person, uid, view in db.execute("SELECT person, uid, view FROM shared_views"):
-        views[person, view is not None].add(uid)
+def _records(db: sqlite3.Connection, key: str | None = None) -> dict[str, Record]:
+    """All of them, or one."""
+    which = "key = ?" if key else "? IS NULL"
+    uids = "SELECT group_concat(uid) FROM shared_views AS v WHERE v.person = p.person AND view IS"
     rows = db.execute(
-        "SELECT key, generation, person, name, version FROM generations LEFT "
-        "JOIN shared_people USING (key)"
+        f"""SELECT key, generation, person, name, version, ({uids} NOT NULL), ({uids} NULL)
+        FROM generations LEFT JOIN shared_people AS p USING (key) WHERE {which}""",
+        (key,),
     )
     return {
-        key: Record(
-            key,
-            generation,
-            id,
-            name,
-            version,
-            frozenset(views[id, True]),
-            frozenset(views[id, False]),
-        )
+        key: Record(key, generation, id, name, version, _set(views), _set(removed))
         if id
         else Record(key, generation)
-        for key, generation, id, name, version in rows
+        for key, generation, id, name, version, views, removed in rows
     }
+
+
+def _set(uids: str | None) -> frozenset[str]:
+    return frozenset(uids.split(",") if uids else ())
 
 
 def _note_edits(db: sqlite3.Connection) -> None:

@@ -5,12 +5,14 @@ while it lacks that picture. Whatever the broker lacks, some node sends again af
 """
 
 import hashlib
+import math
 import random
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+import msgspec
 from msgspec import Struct
 
 from edge.errors import InputError
@@ -21,7 +23,7 @@ from edge.mqtt.link import Session
 from edge.recognize.pictures import checked_view
 
 SHARDS = "0123456789abcdef"  # a broker queues only so many retained messages at once
-FETCHES, FETCH_S = 48, 2.0
+FETCHES, FETCH_S, GATHER_S = 48, 2.0, 1.0
 SENDS_A_TURN = 8
 SPREAD_S_A_NODE, MOST_SPREAD_S = 0.1, 10.0
 HELPERS = 3  # about so many nodes answer a request for a picture
@@ -53,7 +55,7 @@ class Sync:
 
     def __init__(self, replica: Replica, seal: Seal) -> None:
         self.own: dict[str, Record] = {}
-        self.digest = ""
+        self._sum = 0
         self.nodes = 1  # how many share the work
         self._replica, self._seal = replica, seal
         self._stamp: object = None
@@ -72,7 +74,13 @@ class Sync:
         self._fetching: dict[str, tuple[Wanted, float]] = {}
         self._fetched: list[str] = []
         self._asked: set[Wanted] = set()
+        self._gathered_at = math.inf
         self._dead: set[Wanted] = set()
+
+    @property
+    def digest(self) -> str:
+        """Equal on two nodes whose galleries are in step."""
+        return f"{self._sum:012x}"
 
     def begin(self, session: Session) -> None:
         self._reset()
@@ -99,6 +107,9 @@ class Sync:
     def step(self, session: Session) -> bool:
         """Returns whether work is left. Raises EdgeError if the gallery cannot be used."""
         self.refresh()
+        self._fetch(session)
+        if self._gathering():
+            return True
         news = [r for key, r in self._news.items() if _teaches(r, self.own.get(key))]
         if news or self._pictures:
             self._replica.merge(news, self._pictures)
@@ -106,7 +117,6 @@ class Sync:
         self._news, self._pictures = {}, []
         self._plan()
         self._send(session)
-        self._fetch(session)
         return bool(self._due or self._lacking or self._fetching)
 
     def refresh(self, *, edited_here: bool = True) -> None:
@@ -115,16 +125,25 @@ class Sync:
         revision = self._replica.gallery.revision()
         if revision != self._revision:
             before, self.own = self.own, self._replica.records()
+            for key in before.keys() - self.own.keys():  # the file has been replaced
+                self._sum ^= _hash(before[key])
             for key in (key for key, record in self.own.items() if record != before.get(key)):
                 self._keys[record_topic(self._seal, key)] = key
                 self._unsure.add(key)
+                self._sum ^= _hash(self.own[key]) ^ _hash(before.get(key))
                 if edited_here and self._revision:
                     self._due[key] = 0
-            state = sorted(
-                (r.key, r.generation, r.name, sorted(r.views)) for r in self.own.values()
-            )
-            self.digest = hashlib.sha256(repr(state).encode()).hexdigest()[:12]
         self._stamp, self._revision = stamp, revision
+
+    def _gathering(self) -> bool:
+        """A record waits a moment for its pictures, so that they make one write to the card."""
+        now = time.monotonic()
+        self._gathered_at = min(self._gathered_at, now)
+        plain = len(self._pictures) < FETCHES and all(r.enrolled for r in self._news.values())
+        if self._fetching and self._news and plain and now - self._gathered_at < GATHER_S:
+            return True
+        self._gathered_at = math.inf
+        return False
 
     def _take_record(self, topic: str, record: Record | None) -> None:
         self._unreadable.discard(topic)
@@ -134,6 +153,11 @@ class Sync:
         before = self._brokers.pop(key, None)
         if record:
             self._brokers[key], self._news[key] = record, merged(record, self._news.get(key))
+            own = self.own.get(key)
+            held = own.views if own and own.generation == record.generation else frozenset()
+            self._lacking |= dict.fromkeys(
+                (key, record.generation, uid) for uid in record.views - held
+            )
             for each in filter(None, (before, record)):
                 self._dead.update(_outlived(each, merged(self._news[key], self.own.get(key))))
 
@@ -150,16 +174,12 @@ class Sync:
 
     def _plan(self) -> None:
         spread_s = min(SPREAD_S_A_NODE * self.nodes, MOST_SPREAD_S)
-        fetching = {wanted for wanted, _ in self._fetching.values()}
         for key in self._unsure & self.own.keys():
             own, theirs = self.own[key], self._brokers.get(key)
-            whole = merged(own, theirs)
-            if whole == theirs:
+            if merged(own, theirs) == theirs:
                 self._due.pop(key, None)
             else:
                 self._due.setdefault(key, time.monotonic() + random.uniform(0.05, spread_s))
-            missing = {(key, own.generation, uid) for uid in whole.views - own.views}
-            self._lacking |= dict.fromkeys(missing - fetching)
         self._unsure = set()
 
     def _send(self, session: Session) -> None:
@@ -203,16 +223,24 @@ class Sync:
         fresh = {}
         for wanted in list(islice(self._lacking, FETCHES - len(self._fetching))):
             del self._lacking[wanted]
-            if self._still_wanted(wanted):
-                fresh[picture_topic(self._seal, wanted)] = wanted, now
+            topic = picture_topic(self._seal, wanted)
+            if self._still_wanted(wanted) and topic not in self._fetching:
+                fresh[topic] = wanted, now
         if fresh:
             self._fetching |= fresh
             session.subscribe(fresh, qos=0)
 
     def _still_wanted(self, wanted: Wanted) -> bool:
         key, generation, uid = wanted
-        own = self.own.get(key)
+        own, told = self.own.get(key), self._news.get(key)
+        if told and (not own or told.generation > own.generation):
+            return told.generation == generation
         return bool(own and own.generation == generation and uid not in own.views | own.removed)
+
+
+def _hash(record: Record | None) -> int:
+    state = record and (record.key, record.generation, record.name, sorted(record.views))
+    return int(hashlib.sha256(msgspec.json.encode(state)).hexdigest()[:12], 16) if state else 0
 
 
 def _teaches(record: Record, own: Record | None) -> bool:

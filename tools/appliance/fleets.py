@@ -4,6 +4,7 @@ A simulated node is the real fleet code and a real gallery, with no camera and n
 """
 
 import multiprocessing
+import os
 import random
 import shutil
 import time
@@ -54,6 +55,7 @@ def hundred(models: str) -> Rows:
         seconds("fleet", "create", folder / "token", *options(folder))
         states = [shutil.copytree(seed, folder / f"node{n:03}") for n in range(NODES - 1)]
         yield ["The gallery", f"{PEOPLE} people, {Gallery(seed).path.stat().st_size >> 20} MB"]
+        os.sync()
         pipes, context = [], multiprocessing.get_context("spawn")
         for index in range(PROCESSES):
             ours, theirs = context.Pipe()
@@ -98,7 +100,7 @@ def hundred(models: str) -> Rows:
                 populate(newcomer / "state", 1, pack, PEOPLE + extra)
                 enrolled_at = time.time()
                 time.sleep(8)
-                assert all(_views(state) == 3 * (PEOPLE + extra) for state in states)
+                wait_for(lambda n=PEOPLE + extra: all(_views(state) == 3 * n for state in states))
                 delays.append(
                     max(Gallery(state).path.stat().st_mtime for state in states) - enrolled_at
                 )
