@@ -28,8 +28,10 @@ class Handoff:
             self._known = board.config, board.people
             journeys.routes = parse_routes(board.config.neighbours)
             journeys.forget(board.enrolled)
-        events = [self._take(event, now_s) for event in result.events]
+        passages = [self._take(event, now_s) for event in result.events]
         linked = set(journeys.step(partial(pipeline.likeness, clothes=True), now_s))
+        pairs = zip(result.events, passages, strict=True)
+        events = [self._marked(event, own) if own else event for event, own in pairs]
         for journey in journeys.take_renamed():
             self._rename(journey, journeys.inferred(journey))
             linked |= {
@@ -41,22 +43,24 @@ class Handoff:
                 events.append(self._marked(event, own))
         return result._replace(events=events) if events else result
 
-    def _take(self, event: Event, now_s: float) -> Event:
+    def _take(self, event: Event, now_s: float) -> Passage | None:
         journeys, track = self.journeys, event.track
         if event.type == "appeared":
             journeys.begin(track, now_s)
             self._appeared[track] = unix_time(event.time)
         if not (own := journeys.open.get(track)):
-            return event
+            return None
         if event.type in ("identified", "retracted"):
             journeys.name(track, event.person if event.type == "identified" else None)
         elif event.type == "left":
             unseen_s = unix_time(event.time) - self._appeared.pop(track) - (event.duration_s or 0)
             journeys.end(track, min(max(unseen_s, 0), now_s - own.since_s), now_s)
-        return self._marked(event, own)
+        return own
 
     def _marked(self, event: Event, own: Passage) -> Event:
-        event = replace(event, journey=own.journey if own.settled or own.parent else None)
+        event = replace(
+            event, journey=own.journey if own.settled or own.parent or own.followed else None
+        )
         person = None if event.person else self.journeys.inferred(own.journey)
         if person and (name := dict(self._board.people or ()).get(person)):
             return replace(event, inferred_name=name, inferred_person=person)

@@ -62,6 +62,7 @@ class Passage:
     clothes: Array | None = None
     from_node: str | None = None
     settled: bool = False
+    followed: bool = False  # by a track of another node
     looked_s: float = -math.inf
     told_s: float = -math.inf
 
@@ -113,7 +114,7 @@ class Journeys:
             own.looked_s, own.face = now_s, own.face if face is None else face
             if clothes is not None:
                 own.clothes = clothes if own.clothes is None else FADING * own.clothes + clothes
-            if now_s - own.since_s >= 2 * LOOK_S and self._link(own, now_s):
+            if (own.person or now_s - own.since_s >= 2 * LOOK_S) and self._link(own, now_s):
                 yield track
             if now_s - own.told_s >= (LOOK_S if now_s - own.since_s < SETTLE_S else TELL_S):
                 self._tell(own, now_s)
@@ -152,6 +153,7 @@ class Journeys:
         self._heard.pop(other.track, None)
         self._heard[other.track] = other
         for own in self.open.values():
+            own.followed |= other.parent == own.track
             if own.parent == other.track:  # two that chose each other settle on the lesser id
                 mutual = other.parent == own.track
                 own.journey = min(own.track, other.track) if mutual else other.journey
