@@ -15,7 +15,7 @@ from edge.track.visitor import Visitor
 from edge.visits import Visits
 
 # The margin of hysteresis, in body heights or face sizes, and at most this share of the picture.
-BODY_MARGIN, FACE_MARGIN, MOST_MARGIN = 0.15, 0.8, 0.06
+BODY_MARGIN, FACE_MARGIN, MOST_MARGIN = 0.12, 0.8, 0.06
 ZONE_SHARE = 0.7  # of that margin, on each side of a zone's edge
 INSET_PX = 0.25  # feet that are cut off by the picture's edge stand just inside it
 COUNTS_KEPT = 1000  # of one visitor, to take back if they turn out to be staff
