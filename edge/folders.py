@@ -35,13 +35,15 @@ def state() -> Path:
     return _folder("STATE_DIRECTORY", platformdirs.user_state_path("edgeid"))
 
 
-def use_service() -> None:
+def use_service(*, insist: bool) -> None:
     """Where the service is installed, make its folders the default ones."""
     if "STATE_DIRECTORY" in os.environ or not (
         SERVICE_SETTINGS.is_dir() and SERVICE_STATE.is_dir()
     ):
         return
     if not os.access(SERVICE_STATE, os.R_OK | os.X_OK):
+        if not insist:
+            return
         raise EdgeError(
             f"{SERVICE_STATE} belongs to the service: use sudo, or "
             "--state-dir for a folder of yours"

@@ -26,7 +26,7 @@ def main() -> int:
         module, function = "sitting", "enroll"
     try:
         if module not in OWN_FOLDERS and "state_dir" not in flags:
-            folders.use_service()
+            folders.use_service(insist=not arguments.config)
         arguments.load = partial(settings.load, arguments.config, flags)
         config = Config() if module == "service" else arguments.load()
         process.prepare(module)

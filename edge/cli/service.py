@@ -30,7 +30,7 @@ def install(arguments: Namespace, config: Config) -> None:
     files = staged(layout, arguments.config)
     if arguments.fleet:
         read_token(arguments.fleet)
-    if layout.running and not find_spec("systemd"):
+    if layout.running and not (find_spec("systemd") and find_spec("systemd.daemon")):
         raise EdgeError(
             "systemd-python is missing: `apt install python3-systemd`, and use install.sh"
         )

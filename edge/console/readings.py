@@ -108,6 +108,9 @@ class Readings:
             ]
         }
 
+    def forget(self) -> None:
+        self.recent = deque(reversed(self.events()["events"]), EVENTS_KEPT)
+
     def history(
         self, name: str | None = None, limit: Annotated[int, Meta(ge=1, le=10_000)] = 100
     ) -> Json:

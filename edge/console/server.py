@@ -51,6 +51,7 @@ class Console:
         self.guard, self.pictures = Guard(board), Pictures(board)
         self.readings = Readings(controls, self.guard, self.pictures)
         self.events: Counter[str] = Counter()
+        self._people = board.people
         self.streams, self.uploading, self.framed = 0, False, Condition()
         self._loop = asyncio.new_event_loop()
         self._stop = asyncio.Event()
@@ -61,6 +62,9 @@ class Console:
         self.log.info("the console is on port %d; `edgeid console` prints its link", self.place[1])
 
     def write(self, frame: Frame | None, result: Result) -> None:
+        if self._people is not self.board.people:
+            self._people = self.board.people
+            self.readings.forget()
         if result.events:
             self.readings.recent.extend(result.events)
             self.events.update(event.type for event in result.events)

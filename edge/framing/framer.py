@@ -21,7 +21,7 @@ class Framer:
         self.reshape(config)
         self._subjects = Subjects()
         self._size = (0, 0)
-        self._framed = self.mode
+        self._framed, self._found = self.mode, Mode("off")
         self._now_s = self._seen_s = -math.inf
         self._heads: tuple[list[int], Box] | None = None
 
@@ -50,9 +50,11 @@ class Framer:
         heads, kept = self._subjects.heads(mode, sightings, now_s), None
         if heads:
             self._wanted, self._seen_s = self._composer.window(heads, now_s), now_s
-            kept = self._foreseen(heads, dt_s)
+            kept, self._found = self._foreseen(heads, dt_s), mode
         elif now_s - self._seen_s >= HOLD_S or mode != self._framed:
             self._wanted = self._composer.wide
+            if mode.kind == "track" and mode == self._found:
+                self.release()
         else:
             self._wanted = self._operator.goal
         self._framed = mode

@@ -17,7 +17,7 @@ from edge.track import kalman, rvm
 X, Y, LOG_SIZE, ROLL = range(4)
 PATCH_PX = 16
 PATCH_REACH = 1.3  # the patch's side, in face sizes
-EXAMPLES, MAX_VECTORS, MAX_MOVES = 80, 14, 16
+EXAMPLES, MAX_VECTORS, MAX_MOVES = 80, 20, 26
 MAX_ITERATIONS = 4
 SETTLED_SHIFT = 0.015  # in face sizes
 MIN_GRIP = 0.6  # correlation with the training patch, under which the face is lost

@@ -28,6 +28,14 @@ def film(scene, duration_s, fps=FPS, **settings):
     return [framer.step(SimpleNamespace(time_s=t, full_size=SIZE), scene(t)) for t in times]
 
 
+def test_a_tapped_track_is_followed_and_once_it_is_lost_the_group_is_framed_again():
+    def scene(t):
+        return [person(1, 80 + 90j)] * int(t < 4) + [person(2, 260 + 90j)]
+
+    windows = film(scene, 12, framing="track:1")
+    assert (holds(windows[4 * FPS], 260 + 90j), holds(windows[-1], 80 + 90j)) == (False, False)
+
+
 def holds(window, at):
     return window.x < at.real < window.x + window.w and window.y < at.imag < window.y + window.h
 

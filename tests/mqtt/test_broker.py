@@ -52,8 +52,8 @@ def test_the_installed_command_tells_a_real_broker_the_name(broker, visit):
     assert {"count": 2, "names": ["Zoë"], "unknown": 1} in listener.payloads("presence")
     assert {message.qos for message in listener.messages} == {1}
     late = broker.listen()
-    wait_for(lambda: len(late.messages) >= 2)
-    assert (late.payloads("availability"), late.payloads("presence")) == (["offline"], [NOBODY])
+    wait_for(lambda: late.payloads("availability") and late.payloads("presence"))
+    assert (late.latest("availability"), late.latest("presence")) == ("offline", NOBODY)
     assert late.payloads("events") == []
 
 

@@ -6,7 +6,6 @@ import shutil
 import signal
 import socket
 import time
-from importlib.util import find_spec
 
 import psutil
 import pytest
@@ -39,8 +38,8 @@ def test_sighup_applies_new_settings_and_keeps_the_old_if_they_are_bad(camera, t
     assert [(e["node"], e["track"]) for e in logged(events, "appeared")][1] == ("porch", 2)
 
 
-@pytest.mark.skipif(not find_spec("systemd"), reason="systemd-python is not installed")
 def test_systemd_hears_of_readiness_progress_and_stopping(camera, tmp_path, monkeypatch):
+    pytest.importorskip("systemd.daemon", reason="systemd-python is not installed")
     monkeypatch.setenv("NOTIFY_SOCKET", f"@edgeid-test-{os.getpid()}")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(f"\0edgeid-test-{os.getpid()}")

@@ -1,4 +1,4 @@
-"""Print the tables of docs/results.md. Run it on an otherwise idle machine."""
+"""Print the tables of docs/results.md and docs/performance.md. Run it on an otherwise idle machine."""
 
 import argparse
 import tempfile
@@ -20,7 +20,7 @@ from tools.evaluation.crowds import (
 from tools.evaluation.framing import film_speaker, framed_cores, framed_delays_ms, score_framing
 from tools.evaluation.objects import ablation_rows, commands_rows, rvm_step_us
 from tools.evaluation.reels import REELS, naming_rows, score_reel
-from tools.evaluation.scale import film_crowd, film_walkers, time_commands, time_memory
+from tools.evaluation.scale import film_crowd, film_walkers, refilm, time_memory
 from tools.evaluation.tables import Rows, print_table
 
 Case = tuple[str, list[Path], Path | None]  # a title, videos, and the people to enrol
@@ -99,15 +99,21 @@ def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     data = shared / "data"
     faces = [data / f"single/{clip}.mp4" for clip in FACE_CLIPS]
     twenty, webcam = data / "identity/photos/enroll", data / "identity/webcam"
-    cases: list[Case] = [
-        ("Face clips, 20 enrolled", faces, twenty),
-        ("webcam reel, 160x120, 6 enrolled", [webcam / "reel.mp4"], webcam / "enroll"),
-    ]
-    crowd: Case = ("Crowd clips", [data / f"crowd/{clip}.mp4" for clip in CROWD_CLIPS], twenty)
-    yield from _timed(contenders, [*cases, crowd], repeats)
-    plain = [each.faces_only() if isinstance(each, EdgeId) else each for each in contenders]
-    cases = [(f"Faces only: {title}", *rest) for title, *rest in cases]
-    yield from _timed(plain, cases, repeats, bodies=False)
+    (signer,) = data.glob("clips/sign*.mp4")
+    with tempfile.TemporaryDirectory() as folder:
+        panned = refilm(signer, Path(folder, "signer.mp4"), 320, panning=True)
+        small = [refilm(clip, Path(folder, clip.name), 160) for clip in faces]
+        cases: list[Case] = [
+            ("Face clips", faces, twenty),
+            ("Face clips at 160x120", small, twenty),
+            ("The signer, panned", [panned], twenty),
+            ("webcam reel, 160x120", [webcam / "reel.mp4"], webcam / "enroll"),
+        ]
+        crowd: Case = ("Crowd clips", [data / f"crowd/{clip}.mp4" for clip in CROWD_CLIPS], twenty)
+        yield from _timed(contenders, [*cases, crowd], repeats)
+        plain = [each.faces_only() if isinstance(each, EdgeId) else each for each in contenders]
+        cases = [(f"Faces only: {title}", *rest) for title, *rest in cases]
+        yield from _timed(plain, cases, repeats, bodies=False)
 
 
 def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -128,11 +134,7 @@ def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
         yield from _timed(contenders, cases, repeats)
 
 
-def commands(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
-    photos = (shared / "data/identity/photos/enroll").resolve()
-    columns = [list(time_commands(photos, c.models)) for c in contenders if isinstance(c, EdgeId)]
-    for row in zip(*columns, strict=True):
-        yield [row[0][0], "", *(f"{seconds:.2f} s" for _, seconds in row)]
+def memory(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     columns = [list(time_memory(c.models)) for c in contenders if isinstance(c, EdgeId)]
     for row in zip(*columns, strict=True):
         yield [row[0][0], "", *(f"{1000 * seconds:.2f} ms" for _, seconds in row)]
@@ -153,7 +155,7 @@ def _timed(
 def main() -> None:
     tables = {
         table.__name__: table
-        for table in (naming, boxes, crowds, counting, framing, speed, scale, commands)
+        for table in (naming, boxes, crowds, counting, framing, speed, scale, memory)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")

@@ -1,27 +1,26 @@
 """Inputs that nothing was tuned on: composed crowds, large frames and large galleries."""
 
-import os
-import shutil
-import subprocess
-import tempfile
+import math
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from PIL import Image
 
+from edge.capture.files import VideoFile
 from edge.demo import scene
+from edge.geometry import Box
 from edge.nets.cards import choose_pack
+from edge.publish.framed import cropped
+from edge.publish.video import VideoWriter
 from edge.recognize.decision import best_match
 from edge.recognize.embedder import Embedder, unit
 from edge.recognize.evidence import Evidence
 from edge.recognize.gallery import Person
 from edge.recognize.memory import Memory
-from tools.evaluation.contenders import EDGEID
 
 
 def film_crowd(path: Path, columns: int, rows: int, size: tuple[int, int]) -> None:
@@ -55,37 +54,19 @@ def film_walkers(path: Path, count: int) -> None:
     scene.film(path, walks, 60, (320, 240), 15)
 
 
-def time_commands(photos: Path, models: Path | str) -> Iterator[tuple[str, float]]:
-    """Wall-clock seconds of whole commands. `photos` has 20 subfolders of three photos."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        people = sorted(photos.iterdir())
-        for index in range(500):
-            shutil.copytree(
-                people[index % 20], folder / f"crowd/{index}", copy_function=shutil.copy
-            )
-            (folder / f"crowd/{index}").chmod(0o700)
-        Image.open(scene.COLLINS).resize((7000, 7000)).save(folder / "large.jpg")
-        scene.film(folder / "frame.mp4", [], 1 / scene.FPS)
-        commands: dict[str, list[Any]] = {
-            "`--help`": ["run", "--help"],
-            "`demo`": ["demo"],
-            "`enroll`, 3 photos": ["enroll", "Ada", people[0]],
-            "`enroll`, a 49-megapixel photo": ["enroll", "Eileen", "large.jpg"],
-            "`run` on one frame, 2 enrolled": ["run", "--source", "frame.mp4"],
-            "`enroll --folder`, 500 people of 3 photos": ["enroll", "--folder", "crowd"],
-            "`enroll`, 3 photos, 502 enrolled": ["enroll", "Grace", people[1]],
-            "`run` on one frame, 503 enrolled": ["run", "--source", "frame.mp4"],
-            "`people`, 503 enrolled": ["people"],
-            "`forget`, 503 enrolled": ["forget", "Ada"],
-        }
-        options: list[Any] = ["--config", os.devnull, "--state-dir", "state", "--models", models]
-        for title, command in commands.items():
-            started = time.perf_counter()
-            subprocess.run(
-                [*EDGEID, *command, *options], cwd=folder, check=True, capture_output=True
-            )
-            yield title, time.perf_counter() - started
+def refilm(source: Path, path: Path, width: int, *, panning: bool = False) -> Path:
+    """The video at another width; if `panning`, three times over, from a camera that wanders."""
+    with closing(VideoFile(source, (16, 16))) as video:
+        images, fps = [frame.full for frame in video] * (3 if panning else 1), video.fps
+    rows, columns = images[0].shape[:2]
+    size = width, round(width * rows / columns / 2) * 2
+    with closing(VideoWriter.to_file(path, fps)) as video_out:
+        for index, image in enumerate(images):
+            time_s, slack = index / fps, 0.2 * panning
+            x, y = (1 + math.sin(0.9 * time_s)) / 2, (1 + math.sin(0.7 * time_s)) / 4
+            window = Box(slack * x, slack * y, 1 - slack, 1 - slack).scaled(columns, rows)
+            video_out.write(cropped(image, window, size), time_s)
+    return path
 
 
 def time_memory(models: Path | str) -> Iterator[tuple[str, float]]:
