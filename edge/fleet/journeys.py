@@ -25,7 +25,7 @@ SETTLE_S = 6.0  # by then, or when it ends, a track has its journey
 TIE_S, SLACK_S = 1.0, 1.5
 MAX_HEARD, MAX_JOURNEYS, NAMING_S = 2000, 5000, 3600.0
 # Evidence is in units of the bar that it has to pass. Clothes pass it at LINK_COSINE.
-LINK_COSINE, CLOTHES_SPAN, LEAD = 0.5, 0.3, 0.08
+LINK_COSINE, CLOTHES_SPAN, LEAD = 0.54, 0.3, 0.08
 USUAL_RIVALS = 10
 HASTE, SURE, TIMING_WEIGHT = 0.7, 1.3, 0.25  # the first raises the bar for an early link
 MOST_FROM_FACE, LEAST_FROM_FACE, SAME_NAME = 2.0, -1.5, 10.0

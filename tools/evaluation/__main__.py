@@ -1,4 +1,4 @@
-"""Print the tables of docs/results.md and docs/performance.md. Run it on an otherwise idle machine."""
+"""Print the tables of docs/results.md and docs/performance.md. Keep the machine idle."""
 
 import argparse
 import tempfile
@@ -99,10 +99,10 @@ def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     data = shared / "data"
     faces = [data / f"single/{clip}.mp4" for clip in FACE_CLIPS]
     twenty, webcam = data / "identity/photos/enroll", data / "identity/webcam"
-    (signer,) = data.glob("clips/sign*.mp4")
+    signer = [data / f"clips/{sign}.mkv" for sign in ("book", "school", "walk")]
     with tempfile.TemporaryDirectory() as folder:
         panned = refilm(signer, Path(folder, "signer.mp4"), 320, panning=True)
-        small = [refilm(clip, Path(folder, clip.name), 160) for clip in faces]
+        small = [refilm([clip], Path(folder, clip.name), 160) for clip in faces]
         cases: list[Case] = [
             ("Face clips", faces, twenty),
             ("Face clips at 160x120", small, twenty),

@@ -54,10 +54,13 @@ def film_walkers(path: Path, count: int) -> None:
     scene.film(path, walks, 60, (320, 240), 15)
 
 
-def refilm(source: Path, path: Path, width: int, *, panning: bool = False) -> Path:
-    """The video at another width; if `panning`, three times over, from a camera that wanders."""
-    with closing(VideoFile(source, (16, 16))) as video:
-        images, fps = [frame.full for frame in video] * (3 if panning else 1), video.fps
+def refilm(sources: list[Path], path: Path, width: int, *, panning: bool = False) -> Path:
+    """The videos at another width. If `panning`, to and fro, from a camera that wanders."""
+    images = []
+    for source in sources:
+        with closing(VideoFile(source, (16, 16))) as video:
+            shots, fps = [frame.full for frame in video], video.fps
+        images += (shots + shots[::-1]) * 6 if panning else shots
     rows, columns = images[0].shape[:2]
     size = width, round(width * rows / columns / 2) * 2
     with closing(VideoWriter.to_file(path, fps)) as video_out:
