@@ -1,5 +1,6 @@
 """`edgeid track`."""
 
+import gc
 from argparse import Namespace
 from contextlib import closing
 
@@ -16,6 +17,7 @@ def track(arguments: Namespace, config: Config) -> None:
     except (TypeError, ValueError):
         raise InputError(f"--box {arguments.box[:60]!r}: expected X,Y,W,H in pixels") from None
     tracker = ObjectTracker()
+    gc.freeze()  # or each full collection would walk numba's objects
     with closing(VideoFile(arguments.video, (1 << 16, 1 << 16))) as video:
         for frame in video:
             if frame.index:

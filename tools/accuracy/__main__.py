@@ -12,7 +12,6 @@ from edge.nets.cards import BUNDLED, read_pack
 from tools.accuracy import associative
 from tools.accuracy.aggregators import aggregators, named_share, tracks_of
 from tools.accuracy.associative import MODES, PEOPLE, RULES, STATES
-from tools.accuracy.crossings import CUES, GROUPS, crossings
 from tools.accuracy.drift import OWNERS_VISITS, VISITS, drift
 from tools.accuracy.drift import PAIRS as LOOK_ALIKES
 from tools.accuracy.plots import plot
@@ -126,17 +125,8 @@ def attractor(benches: list[Bench], args: Namespace) -> None:
     print_table(["Rule", "Decision", *STATES, "Not learnt: S00"], rows)
 
 
-def tracks(benches: list[Bench], args: Namespace) -> None:
-    tallies = [crossings(each.studio.pack, each.studio.work) for each in benches]
-    stories = list(dict.fromkeys(title for title, _ in tallies[0]))
-    for cue in CUES:
-        counts = [[each[title, cue] for title in stories] for each in tallies]
-        cells = [[f"{c['kept']}, {c['swapped']}, {c['misnamed']}" for c in row] for row in counts]
-        _table(f"{cue}: of {GROUPS}, kept, swapped, misnamed", benches, [*stories], cells)
-
-
 def main() -> None:
-    every = reels, distance, sizes, groups, confidence, learning, aggregation, attractor, tracks
+    every = reels, distance, sizes, groups, confidence, learning, aggregation, attractor
     tables = {table.__name__: table for table in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path, help="the training images")

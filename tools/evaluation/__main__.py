@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.nets.cards import choose_pack
 from tools.evaluation.clips import FACE_CLIPS, score_boxes, time_frames
 from tools.evaluation.contenders import Baseline, Contender, EdgeId, pull_pretrained, run
+from tools.evaluation.crossings import CUES, crossings
 from tools.evaluation.crowds import (
     CROWD_CLIPS,
     LINES,
@@ -38,6 +40,20 @@ def boxes(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
         yield [f"{title} ({tallies[0]['frames']} frames): boxed, false boxes", *cells]
     cars = shared / "data/clips/cars-no-people.mp4"
     yield ["Boxes in cars-no-people", *(str(len(run(each, cars).rows)) for each in contenders)]
+
+
+def swaps(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    packs = [choose_pack(str(c.models), Path()) for c in contenders if isinstance(c, EdgeId)]
+    tallies = [crossings(pack, shared / "data/identity/photos/enroll") for pack in packs]
+    for cue in CUES:
+        sums = (
+            sum((c for (_, k), c in each.items() if k == cue), Counter[str]()) for each in tallies
+        )
+        yield [
+            f"{cue}: kept, swapped, misnamed",
+            "",
+            *(f"{c['kept']}, {c['swapped']}, {c['misnamed']}" for c in sums),
+        ]
 
 
 def crowds(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -155,7 +171,7 @@ def _timed(
 def main() -> None:
     tables = {
         table.__name__: table
-        for table in (naming, boxes, crowds, counting, framing, speed, scale, memory)
+        for table in (naming, boxes, swaps, crowds, counting, framing, speed, scale, memory)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")

@@ -16,7 +16,7 @@ from edge.demo import scene
 from edge.demo.scene import Walk
 from edge.detect.faces import FaceDetector
 from edge.geometry import Warp
-from edge.nets.cards import Pack
+from edge.nets.cards import BUNDLED, Pack, read_pack
 from edge.pipeline import Pipeline
 from edge.recognize.chips import View
 from edge.recognize.embedder import Embedder
@@ -24,9 +24,8 @@ from edge.recognize.gallery import Person
 from edge.recognize.memory import Memory
 from edge.recognize.recognizer import Recognizer
 from edge.track import tracker
-from tools.training.visits import people_in
 
-GROUPS, SIZE, FPS, PORTRAIT_PX = 30, (160, 120), 15, 160
+GROUPS, SIZE, FPS, PORTRAIT_PX = 20, (160, 120), 15, 160
 LEFT, MIDDLE, RIGHT, NEAR = 0.2 + 0.5j, 0.5 + 0.5j, 0.8 + 0.5j, 0.17
 CUES = {"Motion alone": {"MAX_RIVALS": 1}, "And the network": {"COLOUR_SHARE": 0}, "And colour": {}}
 
@@ -88,16 +87,22 @@ def enrolled(pack: Pack, portraits: list[Path]) -> Memory:
     return Memory(views, embed)
 
 
-def portraits(work: Path, folder: Path) -> list[Path]:
-    rows = [photos[0] for photos in people_in(work, "celeba")[: 3 * GROUPS]]
-    paths = [folder / f"{index}.png" for index in range(len(rows))]
-    for path, row in zip(paths, rows, strict=True):
-        face = row.faces[0]
-        zoom = face.box.size / 2.4 / (scene.EYES_IN_SIDES * PORTRAIT_PX)
-        cv2.imwrite(
-            str(path), Warp.centred(face.box.centre, zoom, PORTRAIT_PX).cut(row.image, PORTRAIT_PX)
+def portraits(photos: Path, folder: Path) -> list[Path]:
+    """Each person's first photo, then each one's second, and so on: three in a row differ."""
+    detector, paths = FaceDetector(read_pack(BUNDLED)), []
+    rounds = zip(*(sorted(person.iterdir()) for person in sorted(photos.iterdir())), strict=False)
+    for index, photo in enumerate(photo for each in rounds for photo in each):
+        image = cv2.imread(str(photo))
+        middle = complex(*image.shape[1::-1]) / 2
+        box = min(
+            (face.box for face in detector.scan(image, 0.5)), key=lambda b: abs(b.centre - middle)
         )
-    return paths
+        zoom = box.size / 2.4 / (scene.EYES_IN_SIDES * PORTRAIT_PX)
+        paths.append(folder / f"{index}.png")
+        cv2.imwrite(
+            str(paths[-1]), Warp.centred(box.centre, zoom, PORTRAIT_PX).cut(image, PORTRAIT_PX)
+        )
+    return paths[: 3 * GROUPS]
 
 
 def filmed(walks: list[Walk]) -> list[Frame]:
@@ -107,11 +112,11 @@ def filmed(walks: list[Walk]) -> list[Frame]:
     ]
 
 
-def crossings(pack: Pack, work: Path) -> dict[tuple[str, str], Counter[str]]:
+def crossings(pack: Pack, photos: Path) -> dict[tuple[str, str], Counter[str]]:
     """By story and cue. Everybody is enrolled."""
     tallies: dict[tuple[str, str], Counter[str]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        paths = portraits(work, Path(folder))
+        paths = portraits(photos, Path(folder))
         for group in zip(paths[::3], paths[1::3], paths[2::3], strict=True):
             memory = enrolled(pack, list(group))
             for title, walks in stories(*group).items():
