@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from tools.evaluation import crossings
 from tools.evaluation.clips import FACE_CLIPS, score_boxes
 from tools.evaluation.contenders import EdgeId, run
 from tools.evaluation.crowds import CROWD_CLIPS, count_crossings, score_crowd, true_crossings
@@ -40,6 +41,14 @@ def test_faces_are_boxed_as_often_as_by_the_baseline(shared, edgeid):
     total = sum((score_boxes(shared, edgeid, clip) for clip in FACE_CLIPS), Counter())
     assert total["boxed"] >= BASELINE_BOXED
     assert total["false"] <= BASELINE_FALSE_BOXES
+
+
+def test_faces_that_cross_keep_their_tracks_and_names(shared, pack, monkeypatch):
+    monkeypatch.setattr(crossings, "CUES", {"All": {}})
+    tallies = crossings.crossings(pack, shared / "data/identity/photos/enroll")
+    total = sum(tallies.values(), Counter())
+    assert total["swapped"] <= 0.02 * len(tallies) * crossings.GROUPS
+    assert total["misnamed"] == 0
 
 
 def test_cars_have_no_faces_and_no_bodies(shared, edgeid):

@@ -20,8 +20,8 @@ REACH_SIZES, REACH_SIZES_A_SECOND, MAX_REACH_SIZES = 1.0, 12.0, 4.0
 MAX_SIZE_RATIO = 1.8
 TOUCHING_COVER, MERGED_COVER = 0.25, 0.65
 MAX_RIVALS = 3  # the nearest tracks, whose looks are compared with a face that any of them may own
-RECALL_SHARE = 0.7  # of a track's reach: so much further from it may a face be that it recalls
-COLOUR_SHARE = 2.0  # of that, for each unit by which its colours fit better than its rivals'
+RECALL_SHARE = 1.2  # of a track's reach: so much further from it may a face be that it recalls
+COLOUR_SHARE = 3.0  # of that, for each unit by which its colours fit better than its rivals'
 # A poster's track waits this long while something hides it, and this near its place, so that the
 # poster never takes over the track of somebody who stood in front.
 FIXTURE_WAIT_S, FIXTURE_REACH_SIZES = 600.0, 0.2
