@@ -1,3 +1,4 @@
+import os
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from edge import faults
+from edge.cli.process import ONE_THREAD
 from edge.demo import scene
 from edge.enrol.enrolment import Enrolment
 from edge.nets.cards import BUNDLED, PRETRAINED_CARDS, read_pack
@@ -15,6 +17,8 @@ from tests.brokers import Broker
 from tests.cameras import Camera
 from tests.stories import ADA, STRANGER
 
+# The workers then round as the command does: several threads add up in another order.
+os.environ.update(dict.fromkeys(ONE_THREAD, "1"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
