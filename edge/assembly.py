@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.config import Config
+from edge.detect import compiled
 from edge.detect.faces import FaceDetector
 from edge.detect.given import GivenDetections
 from edge.detect.people import PersonDetector
@@ -56,11 +57,12 @@ def assemble(
 
 
 def assemble_sight(config: Config, pack: Pack) -> Sight:
+    faces = FaceDetector(pack, compiled.elect)
     if not config.people:
-        return Sight(config, FaceDetector(pack), None)
+        return Sight(config, faces, None)
     given = config.detections
     finder = GivenDetections(Path(given)) if given else Sweeps(PersonDetector(pack))
-    return Sight(config, FaceDetector(pack), (finder, BodyEmbedder(pack)))
+    return Sight(config, faces, (finder, BodyEmbedder(pack)))
 
 
 def _warn_of_names(config: Config, people: list[Person] | None) -> None:

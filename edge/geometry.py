@@ -5,6 +5,7 @@ so that turning and scaling are one multiplication.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -36,8 +37,9 @@ class Box(NamedTuple):
         return Box(self.x * sx, self.y * sy, self.w * sx, self.h * sy)
 
     def clipped(self, width: float, height: float) -> "Box":
-        left, right = (min(max(x, 0.0), width) for x in (self.x, self.x + self.w))
-        top, bottom = (min(max(y, 0.0), height) for y in (self.y, self.y + self.h))
+        x, y, w, h = self
+        left, right = min(max(x, 0.0), width), min(max(x + w, 0.0), width)
+        top, bottom = min(max(y, 0.0), height), min(max(y + h, 0.0), height)
         return Box(left, top, right - left, bottom - top)
 
     def shared_area(self, other: "Box") -> float:
@@ -63,10 +65,13 @@ class Warp(NamedTuple):
     @classmethod
     def fit(cls, inner: Array, outer: Array) -> "Warp":
         """The least-squares warp that takes the `inner` points to the `outer` ones."""
-        middle = inner.mean()
-        centred = inner - middle
-        step = np.vdot(centred, outer) / np.vdot(centred, centred)
-        return cls(complex(step), complex(outer.mean() - step * middle))
+        sources, targets = inner.tolist(), outer.tolist()  # too few for numpy to pay
+        middle, shared, energy = sum(sources) / len(sources), 0j, 0.0
+        for source, target in zip(sources, targets, strict=True):
+            shared += (source - middle).conjugate() * target
+            energy += abs(source - middle) ** 2
+        step = shared / energy
+        return cls(step, sum(targets) / len(targets) - step * middle)
 
     @classmethod
     def centred(cls, centre: complex, step: complex, side: int) -> "Warp":
@@ -120,6 +125,7 @@ def ious(a: Array, b: Array) -> Array:
     return iou
 
 
+@lru_cache(maxsize=16)
 def fitted(width: int, height: int, limit: tuple[int, int]) -> tuple[int, int]:
     """The size that fits inside `limit`, neither stretched nor enlarged."""
     scale = min(1.0, limit[0] / width, limit[1] / height)

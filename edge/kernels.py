@@ -7,9 +7,9 @@ import re
 import sys
 from pathlib import Path
 
-MODULES = tuple(
-    f"edge.track.{name}"
-    for name in ("assignment", "attractor", "expert", "fusion.gradients", "patches")
+MODULES = (
+    *("detect.compiled", "track.assignment", "track.attractor", "track.expert"),
+    *("track.fusion.gradients", "track.patches"),
 )
 
 
@@ -23,7 +23,7 @@ def load_kernels() -> bool:
 
     with install_recorder("numba:compile") as compilations:
         for module in MODULES:
-            importlib.import_module(module)
+            importlib.import_module(f"edge.{module}")
     if sys.platform == "linux":
         _release_compiler()
     return bool(compilations.buffer)

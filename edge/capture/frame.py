@@ -1,7 +1,7 @@
 """One moment of video."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from edge.arrays import Image
@@ -19,15 +19,12 @@ class Frame:
     full_size: tuple[int, int]
     make_full: Callable[[], Image]
     make_small: Callable[[], Image] | None = None  # cheaper, where a camera has a second stream
+    size: tuple[int, int] = field(init=False)
+    zoom: float = field(init=False)  # source pixels to an analysis pixel
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.grey.shape[1], self.grey.shape[0]
-
-    @property
-    def zoom(self) -> float:
-        """Source pixels to an analysis pixel."""
-        return max(self.full_size) / max(self.size)
+    def __post_init__(self) -> None:
+        height, width = self.grey.shape
+        self.size, self.zoom = (width, height), max(self.full_size) / max(width, height)
 
     @cached_property
     def full(self) -> Image:

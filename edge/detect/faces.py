@@ -7,10 +7,10 @@ from typing import NamedTuple
 import cv2
 
 from edge.arrays import Array, Image
-from edge.detect import heads
+from edge.detect import votes
+from edge.detect.heads import Elect, Heads
 from edge.geometry import Box, Warp, resized
 from edge.nets.cards import Pack
-from edge.nets.network import Network
 
 PYRAMID_RATIO = 3
 SAME_FACE_IOU, SAME_FACE_COVER = 0.3, 0.6
@@ -38,6 +38,8 @@ class Face(NamedTuple):
 
     def warped(self, warp: Warp) -> "Face":
         """The face in the picture that its own picture was cut from. Its box stays upright."""
+        if warp == (1, 0):
+            return self
         zoom = abs(warp.step)
         centre = self.box.centre * warp.step + warp.origin
         box = Box.around(centre, self.box.w * zoom, self.box.h * zoom)
@@ -45,9 +47,9 @@ class Face(NamedTuple):
 
 
 class FaceDetector:
-    def __init__(self, pack: Pack) -> None:
+    def __init__(self, pack: Pack, elect: Elect = votes.elect) -> None:
         self.card = pack.detector
-        self._network = Network(pack.weights(self.card))
+        self._heads = Heads(pack, self.card, SAME_FACE_IOU, elect)
 
     def scan(self, image: Image, min_score: float, *, pyramid: bool = True) -> list[Face]:
         """Every face, best first. Those too large for the network are found in smaller copies."""
@@ -71,14 +73,17 @@ class FaceDetector:
         return best if best and best.box.iou(box) > 0.15 else None
 
     def _find(self, image: Image, min_score: float) -> list[Face]:
-        rows = heads.detect(self._network, self.card, image, min_score, SAME_FACE_IOU)
+        rows = self._heads.detect(image, min_score)
         return [
-            Face(Box(*row[:4].tolist()), row[4:14].view(complex), float(row[14])) for row in rows
+            Face(Box._make(row[:4]), rows[index, 4:14].view(complex), row[14])
+            for index, row in enumerate(rows.tolist())
         ]
 
 
 def distinct(faces: list[Face]) -> list[Face]:
     """The faces, best first, less those that repeat a better one."""
+    if len(faces) < 2:
+        return faces
     kept: list[Face] = []
     for face in sorted(faces, key=lambda face: -face.score):
         if all(face.box.cover(other.box) < SAME_FACE_COVER for other in kept):

@@ -46,7 +46,7 @@ class _Session:
         self._input()[0] = image if self._levels is None else cv2.LUT(image, self._levels)
         self._interpreter.invoke()
         return {
-            name: (read().astype("f4") - zero) * scale if scale else read().copy()
+            name: np.subtract(read(), zero, dtype="f4") * scale if scale else read().copy()
             for name, read, scale, zero in self._outputs
         }
 

@@ -19,6 +19,7 @@ PATCH_PX = 16
 PATCH_REACH = 1.3  # the patch's side, in face sizes
 EXAMPLES, MAX_VECTORS, MAX_MOVES = 80, 20, 26
 MAX_ITERATIONS = 4
+MEDIAN_HALVINGS = 11  # of the range of correlations
 SETTLED_SHIFT = 0.015  # in face sizes
 MIN_GRIP = 0.6  # correlation with the training patch, under which the face is lost
 # How much a head's rates change in a second; x and y are in face sizes.
@@ -34,9 +35,10 @@ def _displacements() -> Array:
     return np.concatenate([half, -half])
 
 
-_DISPLACEMENTS = _displacements()
-_ROWS, _COLUMNS = (np.mgrid[:PATCH_PX, :PATCH_PX].reshape(2, -1) - (PATCH_PX - 1) / 2).astype("f4")
 _NOWHERE = np.zeros((1, 4))
+_DISPLACEMENTS = np.concatenate([_NOWHERE, _displacements()])
+_CORRECTIONS = -_DISPLACEMENTS[1:]
+_ROWS, _COLUMNS = (np.mgrid[:PATCH_PX, :PATCH_PX].reshape(2, -1) - (PATCH_PX - 1) / 2).astype("f4")
 
 
 class Expert(NamedTuple):
@@ -50,16 +52,13 @@ class Expert(NamedTuple):
 
 def train(grey: Image, pose: Array) -> Expert:
     patches = sample(grey, pose, _DISPLACEMENTS)
-    distance = 1 - (patches @ patches.T).astype("f8")
-    median = np.partition(distance[::4].ravel(), distance.size // 8)[distance.size // 8]
-    sharpness = 2 / max(float(median), 1e-3)  # a Gaussian half as wide as the median distance
-    found = rvm.fit(np.exp(-sharpness * distance), -_DISPLACEMENTS, MAX_VECTORS, MAX_MOVES)
-    seed, vectors = patch_at(grey, pose), patches[found.chosen]
-    # The least change of weights that leaves a face at rest exactly where it is.
-    at_rest = np.exp(sharpness * (vectors @ seed - 1).astype("f8"))
-    drift = at_rest @ found.weights
-    weights = found.weights - np.outer(at_rest, drift / (at_rest @ at_rest + 1e-12))
-    return Expert(seed, vectors, sharpness, weights, found.spread, found.noise)
+    examples = patches[1:]
+    exponents = examples @ examples.T
+    sharpness = _sharpen(exponents)
+    found = rvm.fit(np.exp(exponents).astype("f8"), _CORRECTIONS, MAX_VECTORS, MAX_MOVES)
+    seed, vectors = patches[0].copy(), examples[found.chosen]
+    _steady(found.weights, seed, vectors, sharpness)
+    return Expert(seed, vectors, sharpness, found.weights, found.spread, found.noise)
 
 
 def patch_at(grey: Image, pose: Array) -> Array:
@@ -73,6 +72,46 @@ def _dot(a: Array, b: Array) -> float:
     for i in range(len(a)):
         total += a[i] * b[i]
     return float(total)
+
+
+@njit(cache=True, fastmath=True)
+def _answer(
+    patch: Array, vectors: Array, sharpness: float, weights: Array, kernel: Array, move: Array
+) -> None:
+    """Fill in the kernel's values for a patch, and the move that they ask for."""
+    for i in range(len(vectors)):
+        kernel[i] = math.exp(sharpness * (_dot(patch, vectors[i]) - 1))
+    for axis in range(4):
+        move[axis] = 0
+        for i in range(len(vectors)):
+            move[axis] += kernel[i] * weights[i, axis]
+
+
+@njit("f8(f4[:, ::1])", cache=True, fastmath=True)
+def _sharpen(correlations: Array) -> float:
+    """Turn them into the exponents of a Gaussian half as wide as the median distance."""
+    values, low, high = correlations.ravel(), np.float32(-1), np.float32(1)
+    for _ in range(MEDIAN_HALVINGS):
+        middle, above = np.float32((low + high) / 2), 0
+        for i in range(len(values) // 2):  # the other half is of the opposite displacements
+            above += values[i] > middle
+        low, high = (middle, high) if above > len(values) // 4 else (low, middle)
+    sharpness = np.float32(2 / (1 - low))
+    for i in range(len(values)):
+        values[i] = sharpness * (values[i] - np.float32(1))
+    return float(sharpness)
+
+
+@njit("void(f8[:, ::1], f4[::1], f4[:, ::1], f8)", cache=True, fastmath=True)
+def _steady(weights: Array, seed: Array, vectors: Array, sharpness: float) -> None:
+    """The least change of weights that leaves a face at rest exactly where it is."""
+    kernel, drift, energy = np.empty(len(vectors)), np.empty(4), 1e-12
+    _answer(seed, vectors, sharpness, weights, kernel, drift)
+    for value in kernel:
+        energy += value * value
+    for i in range(len(vectors)):
+        for axis in range(4):
+            weights[i, axis] -= kernel[i] * drift[axis] / energy
 
 
 @njit(cache=True, fastmath=True)
@@ -90,21 +129,28 @@ def _fill(grey: Image, pose: Array, patch: Array) -> None:
         f4((gap - 1) / 2),
         f4(1 / gap),
     )
-    # Unsigned offsets spare numba its check for negative ones.
+    # Only the reading of pixels cannot be vectorised, so it has a loop of its own. Unsigned
+    # offsets spare numba its check for negative ones.
     pixels, across, down = grey.ravel(), np.uint32(gap), np.uint32(gap * width)
-    total = f4(0)
-    for index in range(PATCH_PX * PATCH_PX):
-        a, b = _COLUMNS[index], _ROWS[index]
-        x = min(max(x0 + a * cos - b * sin, f4(0)), right)
-        y = min(max(y0 + a * sin + b * cos, f4(0)), bottom)
+    size, total = PATCH_PX * PATCH_PX, f4(0)
+    places, corners = np.empty(size, np.uint32), np.empty((4, size), np.uint8)
+    shares = np.empty((2, size), np.float32)
+    for i in range(size):
+        x = min(max(x0 + _COLUMNS[i] * cos - _ROWS[i] * sin, f4(0)), right)
+        y = min(max(y0 + _COLUMNS[i] * sin + _ROWS[i] * cos, f4(0)), bottom)
         left, top = np.int32(x), np.int32(y)
-        u, v = (inset + x - f4(left)) * share, (inset + y - f4(top)) * share
-        at = np.uint32(top * width + left)
-        upper, lower = f4(pixels[at]), f4(pixels[at + down])
-        upper += (f4(pixels[at + across]) - upper) * u
-        lower += (f4(pixels[at + down + across]) - lower) * u
-        patch[index] = upper + (lower - upper) * v
-        total += patch[index]
+        shares[0, i], shares[1, i] = (inset + x - f4(left)) * share, (inset + y - f4(top)) * share
+        places[i] = top * width + left
+    for i in range(size):
+        at = places[i]
+        corners[0, i], corners[1, i] = pixels[at], pixels[at + across]
+        corners[2, i], corners[3, i] = pixels[at + down], pixels[at + down + across]
+    for i in range(size):
+        upper, lower = f4(corners[0, i]), f4(corners[2, i])
+        upper += (f4(corners[1, i]) - upper) * shares[0, i]
+        lower += (f4(corners[3, i]) - lower) * shares[0, i]
+        patch[i] = upper + (lower - upper) * shares[1, i]
+        total += patch[i]
     mean = np.float32(total / len(patch))
     for i in range(len(patch)):
         patch[i] -= mean
@@ -170,12 +216,7 @@ def step(
         pose[axis] = state[axis, kalman.VALUE]
     for _ in range(MAX_ITERATIONS):
         _fill(grey, pose, patch)
-        for i in range(len(vectors)):
-            kernel[i] = math.exp(sharpness * (_dot(patch, vectors[i]) - 1))
-        for axis in range(4):
-            move[axis] = 0
-            for i in range(len(vectors)):
-                move[axis] += kernel[i] * weights[i, axis]
+        _answer(patch, vectors, sharpness, weights, kernel, move)
         _displace(pose, move)
         if math.hypot(move[X], move[Y]) < SETTLED_SHIFT:
             break

@@ -14,6 +14,9 @@ from edge.arrays import Array
 
 MIN_GAIN = 1e-3  # in twice the log likelihood
 MIN_NOISE = 1e-6
+# Moves before the noise is first estimated, since sooner all that is not yet explained would pass
+# for noise, and between estimates.
+FIRST_MOVES, NOISE_MOVES = 7, 3
 
 
 class Posterior(NamedTuple):
@@ -28,97 +31,68 @@ class Posterior(NamedTuple):
 
 def fit(design: Array, targets: Array, max_vectors: int, max_moves: int) -> Posterior:
     """Rows are examples. The columns of `design` are basis functions; of `targets`, outputs."""
-    scale = np.sqrt((targets * targets).mean(0)) + 1e-12
-    unit_targets = targets / scale
-    alpha = np.zeros(design.shape[1])  # each weight's prior precision; 0 marks an unused one
-    chosen = np.zeros(max_vectors, np.int64)
-    sigma = np.zeros((max_vectors, max_vectors))
-    mean = np.zeros((targets.shape[1], max_vectors))
-    gram, reach = design.T @ design, unit_targets.T @ design
-    count, beta, freedom = _search(gram, reach, len(design), max_moves, alpha, chosen, sigma, mean)
-    weights = mean[:, :count].T * scale
-    residual = targets - design[:, chosen[:count]] @ weights
-    noise = (residual * residual).sum(0) / freedom
-    return Posterior(chosen[:count], weights.copy(), sigma[:count, :count] * beta, noise)
+    gram, reach = design.T @ design, targets.T @ design
+    return Posterior(*_fit(gram, reach, targets, max_vectors, max_moves))
 
 
 @njit(cache=True, fastmath=True)
-def _posterior(
-    gram: Array,
-    reach: Array,
-    alpha: Array,
-    beta: float,
-    chosen: Array,
-    count: int,
-    sigma: Array,
-    mean: Array,
+def _change(
+    gram: Array, beta: float, factors: Array, steps: Array, count: int, m: int, variance: float
 ) -> None:
-    """Sigma = (diag alpha + beta Gram)^-1 over the chosen functions, and the weights' means."""
-    for i in range(count):
-        for j in range(count):
-            sigma[i, j] = beta * gram[chosen[i], chosen[j]]
-        sigma[i, i] += alpha[chosen[i]]
-    for k in range(count):  # Gauss-Jordan in place: a positive definite matrix needs no pivoting
-        pivot = 1 / sigma[k, k]
-        sigma[k, k] = 1
-        for j in range(count):
-            sigma[k, j] *= pivot
-        for i in range(count):
-            if i != k:
-                factor, sigma[i, k] = sigma[i, k], 0
-                for j in range(count):
-                    sigma[i, j] -= factor * sigma[k, j]
-    for out in range(len(mean)):
-        for i in range(count):
-            total = 0.0
-            for j in range(count):
-                total += sigma[i, j] * reach[out, chosen[j]]
-            mean[out, i] = beta * total
+    """Add to one weight's prior variance. That changes the targets' covariance by rank one.
+
+    The rows of `factors` are each function's sparsity factor S, then its quality factor Q for each
+    output. `steps` holds the `count` earlier changes, as rows that end in their weights.
+    """
+    size, step = len(gram), steps[count]
+    for i in range(size):
+        step[i] = beta * gram[m, i]
+    for earlier in range(count):
+        weight, other = steps[earlier, size] * steps[earlier, m], steps[earlier]
+        for i in range(size):
+            step[i] -= weight * other[i]
+    share = step[size] = variance / (1 + variance * step[m])
+    for i in range(size):
+        factors[0, i] -= share * step[i] * step[i]
+    for row in range(1, len(factors)):
+        weight = share * factors[row, m]
+        for i in range(size):
+            factors[row, i] -= weight * step[i]
 
 
 @njit(cache=True, fastmath=True)
-def _factors(
-    gram: Array, reach: Array, beta: float, chosen: Array, count: int, sigma: Array, mean: Array
-) -> Array:
-    """Each function's sparsity factor S, and its quality factor Q², averaged over the outputs."""
-    size = len(gram)
-    factors, row = np.zeros((2, size)), np.zeros(size)
-    for m in range(size):
+def _restart(
+    gram: Array, reach: Array, beta: float, alpha: Array, factors: Array, steps: Array
+) -> int:
+    """The factors for a new noise. Returns the number of functions in use."""
+    for m in range(len(gram)):
         factors[0, m] = beta * gram[m, m]
-    for i in range(count):
-        for m in range(size):
-            row[m] = 0
-        for j in range(i + 1):
-            weight, other = sigma[i, j] * (1 + (j < i)), gram[chosen[j]]
-            for m in range(size):
-                row[m] += weight * other[m]
-        for m in range(size):
-            factors[0, m] -= beta * beta * row[m] * gram[chosen[i], m]
-    for out in range(len(mean)):
-        for m in range(size):
-            row[m] = reach[out, m]
-        for i in range(count):
-            weight, other = mean[out, i], gram[chosen[i]]
-            for m in range(size):
-                row[m] -= weight * other[m]
-        for m in range(size):
-            factors[1, m] += beta * beta * row[m] * row[m] / len(mean)
-    return factors
+        for out in range(len(reach)):
+            factors[1 + out, m] = beta * reach[out, m]
+    count = 0
+    for m in range(len(gram)):
+        if alpha[m]:
+            _change(gram, beta, factors, steps, count, m, 1 / alpha[m])
+            count += 1
+    return count
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath=True, error_model="numpy")
 def _best_move(factors: Array, alpha: Array, room: bool) -> tuple[int, float]:
     """The function to change and its new precision, or -1 if no change is worth making."""
-    best, best_alpha, best_gain = -1, 0.0, MIN_GAIN
+    best, best_alpha, best_gain, best_ratio = -1, 0.0, MIN_GAIN, 1.0
     for m in range(len(alpha)):
-        s, q2 = factors[0, m], factors[1, m]
-        if s <= 0 or (alpha[m] <= s if alpha[m] else not room or q2 <= s):
+        s, q2, gain = factors[0, m], 0.0, 0.0
+        for row in range(1, len(factors)):
+            q2 += factors[row, m] ** 2 / (len(factors) - 1)
+        if s <= 0 or (alpha[m] <= s if alpha[m] else not room or q2 <= best_ratio * s):
             continue
-        gain = 0.0
         if alpha[m]:  # the factors as they would be without it, and the loss in dropping it
             without = alpha[m] / (alpha[m] - s)
             s, q2 = s * without, q2 * without * without
-            gain = math.log1p(s / alpha[m]) - q2 / (alpha[m] + s)
+            gain = math.log(without) - q2 / (alpha[m] + s)
+        else:
+            best_ratio = q2 / s  # an unused function's gain rises with it
         if q2 > s:
             gain += (q2 - s) / s - math.log(q2 / s)
         if gain > best_gain:
@@ -126,41 +100,89 @@ def _best_move(factors: Array, alpha: Array, room: bool) -> tuple[int, float]:
     return best, best_alpha
 
 
-@njit(
-    "Tuple((i8, f8, f8))(f8[:, ::1], f8[:, ::1], i8, i8, f8[::1], i8[::1], f8[:, ::1], f8[:, ::1])",
-    cache=True,
-)
+@njit(cache=True, fastmath=True)
+def _noise(reach: Array, examples: int, beta: float, alpha: Array, factors: Array) -> Array:
+    """Each output's residual variance, as a share of its mean square."""
+    errors, freedom = np.full(len(reach), float(examples)), float(examples)
+    for m in range(len(alpha)):
+        if alpha[m]:
+            freedom -= factors[0, m] / alpha[m]
+            for out in range(len(reach)):
+                quality = factors[1 + out, m]  # the weight's mean, times its precision
+                errors[out] -= quality / alpha[m] * (reach[out, m] + quality / beta)
+    for out in range(len(reach)):
+        errors[out] = max(errors[out] / freedom, MIN_NOISE)
+    return errors
+
+
+@njit(cache=True, fastmath=True)
+def _spread(gram: Array, chosen: Array, alpha: Array, beta: float) -> Array:
+    """(diag alpha / beta + Gram)^-1 over the chosen functions."""
+    count = len(chosen)
+    spread = np.empty((count, count))
+    for i in range(count):
+        for j in range(count):
+            spread[i, j] = gram[chosen[i], chosen[j]]
+        spread[i, i] += alpha[chosen[i]] / beta
+    for k in range(count):  # Gauss-Jordan in place: a positive definite matrix needs no pivoting
+        pivot = 1 / spread[k, k]
+        spread[k, k] = 1
+        for j in range(count):
+            spread[k, j] *= pivot
+        for i in range(count):
+            if i != k:
+                factor, spread[i, k] = spread[i, k], 0
+                for j in range(count):
+                    spread[i, j] -= factor * spread[k, j]
+    return spread
+
+
+@njit(cache=True, fastmath=True)
 def _search(
-    gram: Array,
-    reach: Array,
-    examples: int,
-    max_moves: int,
-    alpha: Array,
-    chosen: Array,
-    sigma: Array,
-    mean: Array,
-) -> tuple[int, float, float]:
-    """Returns how many were chosen, the noise's precision and the residual degrees of freedom."""
-    count, beta, freedom = 0, 20.0, float(examples)
-    for move in range(max_moves):
-        factors = _factors(gram, reach, beta, chosen, count, sigma, mean)
-        m, precision = _best_move(factors, alpha, count < len(chosen))
-        if m < 0 and move > 10:
-            break
+    gram: Array, reach: Array, examples: int, max_vectors: int, max_moves: int
+) -> tuple[Array, float, Array]:
+    """Each weight's prior precision, or 0 if it is unused; the noise's precision; the factors."""
+    alpha, beta = np.zeros(len(gram)), 20.0
+    factors = np.empty((1 + len(reach), len(gram)))
+    steps = np.empty((max_vectors + FIRST_MOVES, len(gram) + 1))
+    used = count = _restart(gram, reach, beta, alpha, factors, steps)
+    for move in range(1, max_moves + 1):
+        m, precision = _best_move(factors, alpha, used < max_vectors)
         if m >= 0:
-            alpha[m], count = precision, 0
-            for m in range(len(alpha)):
-                if alpha[m]:
-                    chosen[count] = m
-                    count += 1
-        if move > 5:  # sooner, all that is not yet explained would pass for noise
-            _posterior(gram, reach, alpha, beta, chosen, count, sigma, mean)
-            error, freedom = float(examples), float(examples - count)
-            for i in range(count):
-                freedom += alpha[chosen[i]] * sigma[i, i]
-                for out in range(len(mean)):
-                    pull = reach[out, chosen[i]] + alpha[chosen[i]] * mean[out, i] / beta
-                    error -= mean[out, i] * pull / len(mean)
-            beta = 1 / max(error / freedom, MIN_NOISE)
-        _posterior(gram, reach, alpha, beta, chosen, count, sigma, mean)
-    return count, beta, freedom
+            before, after = 1 / alpha[m] if alpha[m] else 0, 1 / precision if precision else 0
+            _change(gram, beta, factors, steps, count, m, after - before)
+            alpha[m], count, used = precision, count + 1, used + (after > 0) - (before > 0)
+        elif move > FIRST_MOVES + NOISE_MOVES and count == used:
+            break
+        if move >= FIRST_MOVES and (move - FIRST_MOVES) % NOISE_MOVES == 0:
+            beta = len(reach) / _noise(reach, examples, beta, alpha, factors).sum()
+            count = _restart(gram, reach, beta, alpha, factors, steps)
+    return alpha, beta, factors
+
+
+@njit(
+    "Tuple((i8[::1], f8[:, ::1], f8[:, ::1], f8[::1]))(f8[:, ::1], f8[:, ::1], f8[:, :], i8, i8)",
+    cache=True,
+    fastmath=True,
+)
+def _fit(
+    gram: Array, reach: Array, targets: Array, max_vectors: int, max_moves: int
+) -> tuple[Array, Array, Array, Array]:
+    """The search is on outputs with a mean square of 1, so that each has the same say."""
+    examples, outputs = targets.shape
+    scales = np.empty(outputs)
+    for out in range(outputs):
+        total = 1e-24
+        for example in range(examples):
+            total += targets[example, out] ** 2
+        scales[out] = math.sqrt(total / examples)
+        for m in range(len(gram)):
+            reach[out, m] /= scales[out]
+    alpha, beta, factors = _search(gram, reach, examples, max_vectors, max_moves)
+    noise, chosen = _noise(reach, examples, beta, alpha, factors), np.nonzero(alpha)[0].copy()
+    weights = np.empty((len(chosen), outputs))
+    for out in range(outputs):
+        noise[out] *= scales[out] ** 2
+        for i in range(len(chosen)):
+            weights[i, out] = scales[out] * factors[1 + out, chosen[i]] / alpha[chosen[i]]
+    return chosen, weights, _spread(gram, chosen, alpha, beta), noise
