@@ -47,6 +47,11 @@ class Event(Struct, frozen=True, kw_only=True):
     inferred_name: str | UnsetType = UNSET
     inferred_person: str | UnsetType = UNSET
 
+    @property
+    def subject(self) -> str | None:
+        """The id of whom it tells of, whether named or inferred."""
+        return self.person or self.inferred_person or None
+
 
 class Presence(Struct, frozen=True):
     count: int = 0

@@ -33,6 +33,18 @@ class Box(NamedTuple):
         """The side of a square with the same area."""
         return math.sqrt(self.w * self.h)
 
+    @property
+    def corner(self) -> complex:
+        return complex(self.x, self.y)
+
+    def moved(self, by: complex) -> "Box":
+        return Box(self.x + by.real, self.y + by.imag, self.w, self.h)
+
+    def part_of(self, image: Image) -> Image:
+        """For a box of whole pixels, inside the picture."""
+        x, y, w, h = map(int, self)
+        return image[y : y + h, x : x + w]
+
     def scaled(self, sx: float, sy: float) -> "Box":
         return Box(self.x * sx, self.y * sy, self.w * sx, self.h * sy)
 
@@ -109,6 +121,12 @@ class Warp(NamedTuple):
         return cv2.warpAffine(
             image, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE
         )
+
+
+def hull(boxes: list[Box]) -> Box:
+    xs, ys, rights, bottoms = zip(*((x, y, x + w, y + h) for x, y, w, h in boxes), strict=True)
+    left, top = min(xs), min(ys)
+    return Box(left, top, max(rights) - left, max(bottoms) - top)
 
 
 def overlaps(a: Array, b: Array) -> Array:

@@ -7,10 +7,11 @@ from typing import Protocol
 
 from edge.capture.cameras import find_camera
 from edge.capture.decoding import Optics
-from edge.capture.files import DEFAULT_FPS, VideoFile
+from edge.capture.files import VideoFile
 from edge.capture.frame import Frame
 from edge.capture.live import LiveSource, Replay
 from edge.config import Config
+from edge.recordings import DEFAULT_FPS
 
 
 class Source(Protocol):

@@ -18,8 +18,6 @@ from edge.geometry import fitted, resized
 # Pixel formats whose first plane is already the grey picture.
 _PLANAR = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "gray"}
 _ROTATIONS = (cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_COUNTERCLOCKWISE)
-# Before version 19, PyAV refuses a video whose tags are not UTF-8 unless it is told otherwise.
-ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 Size = tuple[int, int]
 
 

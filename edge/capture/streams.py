@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import av
 
-from edge.capture.decoding import ANY_TAGS, Picture, Size, Unpacker
+from edge.capture.decoding import Picture, Size, Unpacker
 from edge.errors import CameraError
+from edge.recordings import ANY_TAGS
 from edge.urls import Url
 
 OPEN_TIMEOUT_S, READ_TIMEOUT_S = 10.0, 3.0

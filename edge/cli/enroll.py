@@ -9,8 +9,8 @@ from tqdm import tqdm
 
 from edge.arrays import Image
 from edge.config import Config
-from edge.enrol.enrolment import USED, Enrolment, Report
-from edge.enrol.pictures import files_in, is_litter, read_pictures
+from edge.enrol.enrolment import USED, Enrolment, Report, read_images
+from edge.enrol.pictures import files_in, is_litter
 from edge.errors import InputError
 from edge.nets.cards import choose_pack
 from edge.recognize.gallery import Gallery, Person
@@ -34,7 +34,7 @@ def enroll(arguments: Namespace, config: Config) -> None:
 
         def read(path: Path) -> Iterator[Image]:
             progress.update()
-            return read_pictures(path)
+            return read_images(path)
 
         reports = enrolment.enrol(files, read, arguments.face)
     for report in reports:

@@ -1,6 +1,5 @@
 """Setting the process up, before a command imports its libraries."""
 
-import ctypes
 import io
 import logging
 import os
@@ -10,9 +9,9 @@ import threading
 import warnings
 from contextlib import suppress
 
+from edge import heap
 from edge.kernels import load_kernels
 
-M_ARENA_MAX = -8
 RESTARTED = "EDGEID_RESTARTED"
 # Idle worker threads spin, and the matrices here are too small to gain from them.
 ONE_THREAD = ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -21,8 +20,7 @@ stop, reload = threading.Event(), threading.Event()
 
 
 def prepare(command: str) -> None:
-    if sys.platform == "linux":  # glibc would give each thread a heap that it seldom gives back
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    heap.share()
     for variable in ONE_THREAD:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

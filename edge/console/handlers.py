@@ -1,8 +1,7 @@
 """The console's addresses. Whatever may wait runs on another thread than the server's."""
 
 import asyncio
-import subprocess
-import sys
+import os
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,10 +16,10 @@ from tornado.http1connection import HTTP1Connection
 from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
+from edge.console import worker
 from edge.console.guard import Need, Refusal
 from edge.console.pictures import Kind
 from edge.console.readings import READINGS
-from edge.console.worker import Job
 from edge.errors import EdgeError, InputError
 from edge.node.controls import COMMANDS, READING
 from edge.node.dispatch import dispatch
@@ -43,7 +42,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Server": "EdgeID",
 }
-MAX_UPLOAD_BYTES, UPLOAD_WORK_S = 256 << 20, 600
+MAX_UPLOAD_BYTES, UPLOAD_S = 256 << 20, 600
 MAX_STREAMS, STALLED, QUIET = 16, timedelta(seconds=20), timedelta(seconds=1)
 Answer = TypeVar("Answer")
 
@@ -158,7 +157,7 @@ class Upload(Handler):
             raise Refusal(429, "another upload is under way")
         assert isinstance(self.request.connection, HTTP1Connection)
         self.request.connection.set_max_body_size(MAX_UPLOAD_BYTES)
-        self.request.connection.set_body_timeout(UPLOAD_WORK_S)
+        self.request.connection.set_body_timeout(UPLOAD_S)
         try:
             self._file = _scratch(self.console)
         except EdgeError as error:
@@ -177,18 +176,16 @@ class Upload(Handler):
         assert self._file
         if self._full:
             raise Refusal(507, "the node's disk is full")
-        daemon, face = self.console.controls.daemon, self.get_query_argument("face", "")
-        job = Job(
-            daemon.base, self._file.fileno(), self.get_query_argument("file", "the file")[:200]
-        )
-        if kind == "upload":
-            person = await self.aside(
-                self.console.controls.enrollable, self.get_query_argument("name", "")
-            )
-            job.name, job.face = person.name, int(face[:4]) if face.isdecimal() else None
-        answer = await self.aside(_work, job)
-        if answer.get("settings"):
-            await self.aside(self.console.controls.settings, {})
+        controls, label = self.console.controls, self.get_query_argument("file", "the file")[:200]
+        name, face = (self.get_query_argument(key, "") for key in ("name", "face"))
+        # The work goes on if the browser hangs up, which closes the file.
+        with os.fdopen(os.dup(self._file.fileno()), "rb") as file:
+            job = worker.Job(controls.daemon.base, file.fileno(), label)
+            if kind == "upload":
+                place = int(face[:4]) if face.isdecimal() else None
+                answer = await self.aside(_enrol, self.console, job, name, place)
+            elif (answer := await self.aside(worker.run, job)).get("settings"):
+                await self.aside(controls.settings, {})
         self.answer(answer)
 
     def on_finish(self) -> None:
@@ -251,21 +248,11 @@ def _scratch(console: "Console") -> IO[bytes]:
         raise EdgeError(f"{console.board.config.state_dir}: {error.strerror}") from error
 
 
-def _work(job: Job) -> dict[str, Any]:
-    try:
-        done = subprocess.run(
-            [sys.executable, "-m", "edge.console.worker"],
-            input=msgspec.json.encode(job),
-            capture_output=True,
-            pass_fds=[job.descriptor],
-            timeout=UPLOAD_WORK_S,
-            check=True,
-        )
-    except (subprocess.SubprocessError, OSError) as error:
-        raise EdgeError(
-            f"{job.label}: could not be read; it may be too large for this node"
-        ) from error
-    answer: dict[str, Any] = msgspec.json.decode(done.stdout)
-    if "error" in answer:
-        raise InputError(answer["error"])
-    return answer
+def _enrol(console: "Console", job: worker.Job, name: str, face: int | None) -> dict[str, Any]:
+    from edge.enrol.desk import Desk, jpegs_in
+
+    person = console.controls.enrollable(name)
+    with _scratch(console) as file, Desk(console.board, console.controls.daemon.rig.pack) as desk:
+        job.pictures = file.fileno()
+        worker.run(job)
+        return desk.enrol(person, jpegs_in(file), job.label, "ask" if face is None else face)

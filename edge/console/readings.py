@@ -100,13 +100,7 @@ class Readings:
 
     def events(self) -> Json:
         enrolled = self._board.enrolled
-        return {
-            "events": [
-                e
-                for e in reversed(self.recent.copy())
-                if enrolled(e.person or e.inferred_person or None)
-            ]
-        }
+        return {"events": [e for e in reversed(self.recent.copy()) if enrolled(e.subject)]}
 
     def forget(self) -> None:
         self.recent = deque(reversed(self.events()["events"]), EVENTS_KEPT)

@@ -1,41 +1,59 @@
-"""Enrolling or importing an uploaded file, in a child of the daemon.
+"""Decoding an uploaded photo or clip, or importing a backup, in a child of the daemon.
 
 A large photo's memory then goes back to the system, and a decoder's crash stops no camera.
 """
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import msgspec
 from msgspec import Struct
 
 from edge.config import Config
-from edge.errors import EdgeError
+from edge.errors import EdgeError, InputError
+
+WORK_S, QUALITY = 600, 97
 
 
 class Job(Struct):
     config: Config
     descriptor: int
     label: str
-    name: str | None = None  # None for an import
-    face: int | None = None
+    pictures: int | None = None  # a descriptor for them, as a ZIP of JPEGs; None for an import
 
 
-def _enrol(job: Job, path: Path) -> dict[str, Any]:
-    from edge.enrol.enrolment import Enrolment
+def run(job: Job) -> dict[str, Any]:
+    try:
+        done = subprocess.run(
+            [sys.executable, "-m", __name__],
+            input=msgspec.json.encode(job),
+            capture_output=True,
+            pass_fds=[job.descriptor, job.pictures or job.descriptor],
+            timeout=WORK_S,
+            check=True,
+        )
+    except (subprocess.SubprocessError, OSError) as error:
+        raise EdgeError(
+            f"{job.label}: could not be read; it may be too large for this node"
+        ) from error
+    answer: dict[str, Any] = msgspec.json.decode(done.stdout)
+    if "error" in answer:
+        raise InputError(answer["error"])
+    return answer
+
+
+def _decode(path: Path, descriptor: int) -> dict[str, Any]:
     from edge.enrol.pictures import read_pictures
-    from edge.nets.cards import usable_pack
-    from edge.publish.stills import thumbnail
-    from edge.recognize.gallery import Gallery, Person
 
-    enrolment = Enrolment(Gallery(job.config.state_path), usable_pack(job.config, live=True))
-    if job.face is None:
-        for picture in read_pictures(path):
-            if len(faces := enrolment.faces(picture)) > 1:
-                return {"faces": [thumbnail(face.view.image) for face in faces]}
-    return enrolment.enrol({Person.named(job.name or ""): [path]}, face=job.face)[0].summary()
+    with os.fdopen(descriptor, "wb") as file, ZipFile(file, "w") as pictures:
+        for index, picture in enumerate(read_pictures(path)):
+            with pictures.open(f"{index}.jpg", "w") as member:
+                picture.save(member, "JPEG", quality=QUALITY, subsampling=0)
+    return {}
 
 
 def _import(job: Job, path: Path) -> dict[str, Any]:
@@ -50,7 +68,7 @@ def main() -> None:
     job = msgspec.json.decode(sys.stdin.buffer.read(), type=Job)
     path = Path(f"/dev/fd/{job.descriptor}")
     try:
-        answer = (_import if job.name is None else _enrol)(job, path)
+        answer = _decode(path, job.pictures) if job.pictures else _import(job, path)
     except EdgeError as error:
         answer = {"error": str(error).replace(str(path), job.label)}
     sys.stdout.buffer.write(msgspec.json.encode(answer))

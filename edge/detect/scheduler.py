@@ -21,11 +21,13 @@ SCAN_PANNING_S, PANNING_SHARE = 1.25, 0.08  # the same, if so much moves that it
 SCAN_STILL_S = 5.0  # with no motion
 FINE_EMPTY_S, FINE_BUSY_SCANS = 0.5, 5  # between the scans at full analysis size
 HINT_REST_S = 2.0
+WINDOWED_S = 3.0  # for so long after one of those, a scan may cover only what has moved
 HALVED_FROM_PX = 240  # smaller frames are always scanned whole
 # A half-size scan is not trusted with a new face, or a lost track, smaller than these.
 SMALL_FACE_PX, SMALL_TRACK_PX = 24, 28
 # Seconds between close looks at one track.
 LOOK_URGENT_S, LOOK_ROUTINE_S = 0.06, 0.33
+LOOK_STILL_S = 0.5  # for a lost face, while nothing has moved since a scan missed it
 # The longer the detector has agreed with the expert, the longer it is left alone.
 TRUST_SHARE, LOOK_TRUSTED_S = 0.5, 1.5
 SLIPPING_GRIP, FIRM_GRIP = 0.75, 0.85
@@ -38,9 +40,6 @@ TRACK_REACH = 1.6  # hair and chin move with a face
 class Findings(NamedTuple):
     faces: list[Face]  # in analysis pixels
     sought: list[Track]  # the tracks that got a close look
-
-
-NOTHING = Findings([], [])
 
 
 class Scheduler:
@@ -56,6 +55,7 @@ class Scheduler:
         self._scanned_s = self._fine_s = -math.inf
         self._wait_s = SCAN_SOONEST_S
         self._in_view, self._hint_paid = 0, False
+        self._still = False  # has nothing but the faces in view moved since the last scan?
 
     def hurry(self) -> None:
         """Somebody has come: scan soon, and at full size."""
@@ -63,29 +63,30 @@ class Scheduler:
 
     def find(self, frame: Frame, tracks: list[Track], wanted: list[Track]) -> Findings:
         """`wanted` holds the tracks that recognition needs a view of."""
-        if not wanted and self._resting(frame.time_s, tracks):
-            return NOTHING
         confirmed = [track for track in tracks if track.confirmed]
-        sought = [t for t in confirmed if t in wanted or _look_due(t, frame.time_s)]
+        sought = [t for t in confirmed if t in wanted or self._look_due(t, frame.time_s)]
         looks = {track: self._validate(frame, track) for track in sought}
         faces = [face for face in looks.values() if face]
         # Where the detector and the expert disagree, the face may have got away from its track.
         agreed = [t for t in confirmed if t.gripped and not t.missed]
         held = [face.box for face in faces] + [t.box for t in agreed if t not in looks]
         if self._scan_due(frame, held, pending=len(confirmed) < len(tracks)):
-            shaky = (track for track in tracks if not (track.established or track.fixture))
-            small = any(track.box.size < SMALL_TRACK_PX for track in shaky)
-            faces += self._scan(frame, held, fine=small)
+            faces += self._scan(frame, tracks, held)
             sought += [track for track in tracks if not track.confirmed]
         return Findings(distinct(faces), sought)
 
-    def _resting(self, now_s: float, tracks: list[Track]) -> bool:
-        """The usual frame: every face is held, and no look or scan is due."""
-        if len(tracks) != self._in_view or now_s - self._scanned_s >= self._wait_s * self.ease:
-            return False
-        return all(
-            t.confirmed and t.gripped and not (t.missed or _look_due(t, now_s)) for t in tracks
-        )
+    def _look_due(self, track: Track, now_s: float) -> bool:
+        waited_s = now_s - track.sought_s
+        if track.grip >= SLIPPING_GRIP:
+            trusted_s = min(TRUST_SHARE * track.vouched_for_s, LOOK_TRUSTED_S) * (not track.missed)
+            firm = track.grip >= FIRM_GRIP
+            return waited_s >= max(LOOK_ROUTINE_S, trusted_s * (1 if firm else 0.5))
+        if track.fixture and now_s - track.seen_s > HIDDEN_FIXTURE_S:
+            return False  # a scan will find it
+        if self._still and track.missed and track.seen_s < self._scanned_s:
+            return waited_s >= LOOK_STILL_S
+        just_lost = not track.gripped and track.sought_s <= track.seen_s
+        return just_lost or waited_s >= LOOK_URGENT_S
 
     def _validate(self, frame: Frame, track: Track) -> Face | None:
         """A weak score is enough to keep a face that the expert holds, but not to find one."""
@@ -93,25 +94,16 @@ class Scheduler:
         enough = face and (track.established or face.score >= self._card.start_score)
         return face if enough else None
 
-    def _scan(self, frame: Frame, held: list[Box], *, fine: bool) -> list[Face]:
-        """Faces that no track holds, each with the lower score of the scan and a close look.
-
-        Most scans are at half size, for a quarter of the cost. That shows every face that could be
-        named, and hints at smaller ones.
-        """
-        fine_due = frame.time_s - self._fine_s >= (
-            FINE_BUSY_SCANS * max(self._busy_s, self._wait_s) if held else FINE_EMPTY_S
-        )
-        fine = fine or fine_due or max(frame.size) < HALVED_FROM_PX
-        fresh = []
-        if not fine:
-            fresh = _unheld(self._scan_whole(frame, shrink=2, pyramid=not held), held)
-            # A hint that has just come to nothing is most likely the same clutter again.
-            heeded = not held or frame.time_s - self._fine_s >= HINT_REST_S or self._hint_paid
-            fine = heeded and any(face.box.size < SMALL_FACE_PX for face in fresh)
-        if fine:
-            fresh, self._fine_s = _unheld(self._scan_whole(frame, shrink=1), held), frame.time_s
-            self._hint_paid = any(face.score >= self._card.start_score for face in fresh)
+    def _scan(self, frame: Frame, tracks: list[Track], held: list[Box]) -> list[Face]:
+        """Faces that no track holds, each with the lower score of the scan and a close look."""
+        shaky = [track.box for track in tracks if not (track.established or track.fixture)]
+        if max(frame.size) < HALVED_FROM_PX:
+            fresh = self._scan_whole(frame, held, shrink=1)
+        elif frame.time_s - self._fine_s < WINDOWED_S and (window := self._gate.window(shaky)):
+            found = self._detector.scan(window.part_of(frame.colour), self._card.keep_score)
+            fresh = _unheld([face.warped(Warp(1, window.corner)) for face in found], held)
+        else:
+            fresh = self._scan_by_turns(frame, held, shaky)
         if far := _unheld(self._far.find(frame, self._gate.changed), held):
             fresh = distinct(fresh + far)
         return [
@@ -121,11 +113,26 @@ class Scheduler:
             and (close := self._look(frame, face.box, face.roll))
         ]
 
-    def _scan_whole(self, frame: Frame, shrink: int, pyramid: bool = True) -> list[Face]:
+    def _scan_by_turns(self, frame: Frame, held: list[Box], shaky: list[Box]) -> list[Face]:
+        """Most scans are at half size, for a quarter of the cost. That shows every face that could
+        be named, and hints at smaller ones."""
+        waited_s = frame.time_s - self._fine_s
+        due_s = FINE_BUSY_SCANS * max(self._busy_s, self._wait_s) if held else FINE_EMPTY_S
+        if waited_s < due_s and all(box.size >= SMALL_TRACK_PX for box in shaky):
+            fresh = self._scan_whole(frame, held, shrink=2)
+            # A hint that has just come to nothing is most likely the same clutter again.
+            heeded = not held or waited_s >= HINT_REST_S or self._hint_paid
+            if not (heeded and any(face.box.size < SMALL_FACE_PX for face in fresh)):
+                return fresh
+        fresh, self._fine_s = self._scan_whole(frame, held, shrink=1), frame.time_s
+        self._hint_paid = any(face.score >= self._card.start_score for face in fresh)
+        return fresh
+
+    def _scan_whole(self, frame: Frame, held: list[Box], shrink: int) -> list[Face]:
         width, height = frame.size
         image = resized(frame.colour, (max(width // shrink, 1), max(height // shrink, 1)))
-        scanned = self._detector.scan(image, self._card.keep_score, pyramid=pyramid)
-        return [face.warped(Warp(shrink, 0)) for face in scanned]
+        scanned = self._detector.scan(image, self._card.keep_score, pyramid=shrink == 1 or not held)
+        return _unheld([face.warped(Warp(shrink, 0)) for face in scanned], held)
 
     def _look(self, frame: Frame, box: Box, roll: float) -> Face | None:
         """Close looks use the full-size picture, which has the most detail."""
@@ -140,7 +147,8 @@ class Scheduler:
         waited_s = (frame.time_s - self._scanned_s) / self.ease
         if waited_s < self._wait_s:
             return False
-        if not (self._gate.unexplained(frame.grey, held) or pending):
+        self._still = not self._gate.unexplained(frame.grey, held)
+        if self._still and not pending:
             self._wait_s = SCAN_SOONEST_S
             if waited_s < SCAN_STILL_S:
                 return False
@@ -156,14 +164,3 @@ class Scheduler:
 
 def _unheld(faces: list[Face], held: list[Box]) -> list[Face]:
     return [face for face in faces if all(face.box.iou(box) < SAME_FACE_IOU for box in held)]
-
-
-def _look_due(track: Track, now_s: float) -> bool:
-    if track.grip >= SLIPPING_GRIP:
-        trusted_s = min(TRUST_SHARE * track.vouched_for_s, LOOK_TRUSTED_S) * (not track.missed)
-        firm = track.grip >= FIRM_GRIP
-        return now_s - track.sought_s >= max(LOOK_ROUTINE_S, trusted_s * (1 if firm else 0.5))
-    if track.fixture and now_s - track.seen_s > HIDDEN_FIXTURE_S:
-        return False  # a scan will find it
-    just_lost = not track.gripped and track.sought_s <= track.seen_s
-    return just_lost or now_s - track.sought_s >= LOOK_URGENT_S

@@ -16,7 +16,7 @@ ROUTINE_S = 0.5  # while bodies stay where they are
 LED_S = 1.0  # while bodies follow their faces
 STILL_S = 2.0  # while nothing moves
 EMPTY_S = 5.0  # and nobody is there
-FINE_S = 3.0  # between sweeps at full size, while everybody in view is tall
+FINE_S = 3.0  # between sweeps at full size over the whole picture, where less would do
 HALVED_FROM_PX, TALL_PX = 240, 100  # the frame's longer side, and a body's height
 SLIPPING_GRIP, WALKING = 0.65, 0.25  # the second in body heights a second
 JUST_LOST_S = 0.5
@@ -38,17 +38,21 @@ class Sweeps:
         """None if it is not yet time. `now` asks for a sweep, to find the body of a new face."""
         if not (now or self._due(frame, bodies)):
             return None
+        window, shrink = None, 1
+        if max(frame.size) >= HALVED_FROM_PX and frame.time_s - self._fine_s < FINE_S:
+            if bodies and all(b.box.h >= TALL_PX and (b.led or not b.missed) for b in bodies):
+                shrink = 2
+            elif not now:
+                self._gate.unexplained(frame.grey, [])
+                window = self._gate.window([body.box for body in bodies])
         self._gate.settle(frame.grey)
         self._swept_s = frame.time_s
-        halved = (
-            max(frame.size) >= HALVED_FROM_PX
-            and frame.time_s - self._fine_s < FINE_S
-            and bool(bodies)
-            and all(body.box.h >= TALL_PX and (body.led or not body.missed) for body in bodies)
-        )
-        if not halved:
+        if window:
+            figures = self._detector.scan(window.part_of(frame.colour))
+            return [each._replace(box=each.box.moved(window.corner)) for each in figures]
+        if shrink == 1:
             self._fine_s = frame.time_s
-        return self._detector.scan(frame.colour, 2 if halved else 1)
+        return self._detector.scan(frame.colour, shrink)
 
     def _due(self, frame: Frame, bodies: Sequence[Body]) -> bool:
         now_s = frame.time_s

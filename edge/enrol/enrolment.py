@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array, Image
@@ -26,8 +27,19 @@ SCAN_SIZES_PX = ((256, 256), (640, 640))
 MAX_RESEMBLANCES = 3
 REPEAT_COSINE = 0.995
 
+Choice = int | Literal["ask"] | None
 Reader = Callable[[Path], Iterable[Image]]
 USED, REPEAT = "used", "already enrolled"
+
+
+class SeveralFaces(Exception):
+    def __init__(self, faces: list[Candidate]) -> None:
+        self.faces = faces
+
+
+def read_images(path: Path) -> Iterator[Image]:
+    for picture in read_pictures(path):
+        yield cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR)
 
 
 @dataclass
@@ -62,10 +74,11 @@ class Enrolment:
     def enrol(
         self,
         files: Mapping[Person, list[Path]],
-        read: Reader = read_pictures,
-        face: int | None = None,
+        read: Reader = read_images,
+        face: Choice = None,
     ) -> list[Report]:
-        """`face` counts from 1 and from the left, in the first picture that has several."""
+        """`face` counts from 1 and from the left, in the first picture that has several.
+        With "ask", such a picture raises `SeveralFaces`."""
         remembered = load_vectors(self._gallery, self._embed, cache=False)
         known = {person: list(vectors[:, 0]) for person, vectors in remembered.items()}
         by_name = {person.name: person for person in known}  # an id outlasts a change of name
@@ -88,7 +101,7 @@ class Enrolment:
         return reports
 
     def _examine(
-        self, person: Person, paths: list[Path], known: list[Array], read: Reader, face: int | None
+        self, person: Person, paths: list[Path], known: list[Array], read: Reader, face: Choice
     ) -> Report:
         """Adds the embeddings of the views that it takes to `known`."""
         report = Report(person)
@@ -99,13 +112,15 @@ class Enrolment:
                 if sum(len(shot.faces) for shot in shots) >= MAX_FACES_EXAMINED:
                     raise InputError(f"not read, after {MAX_FACES_EXAMINED} faces in other files")
                 for image in read(path):
-                    if faces := self.faces(image):
+                    if len(faces := self.faces(image)) > 1 and face == "ask":
+                        raise SeveralFaces(faces)
+                    if faces:
                         shots.append(Shot(path, faces))
                     else:
                         outcomes["no face found"] += 1
             except InputError as error:
                 outcomes[str(error).removeprefix(f"{path}: ")] += 1
-        if face is not None:
+        if isinstance(face, int):
             shots = narrowed(shots, face, self._embed.card.same_person_cosine)
         choices = choose(shots, known, self._embed.card.same_person_cosine) if shots else []
         for shot, choice in zip(shots, choices, strict=True):
@@ -113,7 +128,7 @@ class Enrolment:
             report.outcomes[shot.file][outcome] += 1
             if outcome == USED and isinstance(choice, Candidate):
                 known.append(choice.vector)
-                report.views.append(stored(choice.view, self._embed))
+                report.views.append(stored(choice.view, self._embed, choice.vector))
         report.mixed = bool(known) and not one_person(known, self._embed.card.same_person_cosine)
         return report
 

@@ -1,21 +1,21 @@
-"""The pictures in the files and folders that a user names."""
+"""The pictures in the files and folders that a user names.
+
+The child that reads an upload runs this, so it imports neither numpy nor OpenCV.
+"""
 
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 from PIL import Image as Picture
 from PIL import ImageOps, UnidentifiedImageError
 
-from edge.arrays import Image
 from edge.errors import InputError
-from edge.geometry import fitted, resized
 
 # A phone's largest JPEG has 200 million pixels. Other kinds have to be decoded whole.
 MAX_JPEG_PIXELS, MAX_WHOLE_PIXELS = 250_000_000, 65_000_000
-WORKING_PX = (1600, 1600)
+WORKING_PX = 1600
 CLIP_PICTURES, MIN_CLIP_GAP_S = 48, 0.1
 _LITTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx"}
 
@@ -39,8 +39,8 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def read_pictures(path: Path) -> Iterator[Image]:
-    """A photo, upright, or frames spread over a clip."""
+def read_pictures(path: Path) -> Iterator[Picture.Image]:
+    """A photo, upright, or frames spread over a clip, in RGB."""
     try:
         yield _photo(path)
     except UnidentifiedImageError:
@@ -57,12 +57,12 @@ def read_pictures(path: Path) -> Iterator[Image]:
         raise InputError(f"{path}: cannot be read as a photo: {error}") from error
 
 
-def _photo(path: Path) -> Image:
+def _photo(path: Path) -> Picture.Image:
     Picture.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS // 2  # Pillow refuses at twice this
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         with _opened(path) as photo:
-            photo.draft("RGB", fitted(*photo.size, WORKING_PX))  # a JPEG decodes small at once
+            photo.draft("RGB", _working_size(*photo.size))  # a JPEG decodes small at once
             if photo.width * photo.height > MAX_WHOLE_PIXELS:
                 raise Picture.DecompressionBombError
             small = (
@@ -71,10 +71,18 @@ def _photo(path: Path) -> Image:
                 else photo
             )
             small = small.convert("RGBA") if small.mode in ("P", "1") else small
-            small.thumbnail(WORKING_PX)
-            upright = ImageOps.exif_transpose(small).convert("RGBA")
-    backed = Picture.alpha_composite(Picture.new("RGBA", upright.size, "grey"), upright)
-    return np.asarray(backed)[..., 2::-1].copy()
+            small.thumbnail((WORKING_PX, WORKING_PX))
+            upright = ImageOps.exif_transpose(small)
+    if upright.mode == "RGB":
+        return upright
+    backed, upright = Picture.new("RGB", upright.size, "grey"), upright.convert("RGBA")
+    backed.paste(upright, mask=upright)
+    return backed
+
+
+def _working_size(width: int, height: int) -> tuple[int, int]:
+    scale = min(WORKING_PX / max(width, height), 1)
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def _opened(path: Path) -> Picture.Image:
@@ -87,17 +95,19 @@ def _opened(path: Path) -> Picture.Image:
         return Picture.open(path)
 
 
-def _clip(path: Path) -> Iterator[Image]:
-    from edge.capture.files import VideoFile  # FFmpeg takes longer to load than a photo to enrol
+def _clip(path: Path) -> Iterator[Picture.Image]:
+    from edge.recordings import Recording  # FFmpeg takes longer to load than a photo to enrol
 
     try:
-        clip = VideoFile(path, (16, 16))
+        clip = Recording(path)
     except InputError as error:
         raise InputError(f"{path}: neither a photo nor a video") from error
     with closing(clip):
         gap_s = max(clip.duration_s / CLIP_PICTURES, MIN_CLIP_GAP_S) if clip.duration_s else 0.5
         due_s = 0.0
-        for frame in clip:
-            if frame.time_s >= due_s:
+        for frame, time_s in clip.timed():
+            if time_s >= due_s:
                 due_s += gap_s
-                yield resized(frame.full, fitted(*frame.full_size, WORKING_PX))
+                size = _working_size(frame.width, frame.height)
+                picture = frame.reformat(*size, "rgb24", interpolation="AREA", threads=1)
+                yield picture.to_image().rotate(90 * round(frame.rotation / 90), expand=True)

@@ -3,11 +3,10 @@
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from edge.arrays import Image
-from edge.enrol.enrolment import Enrolment
+from edge.enrol.desk import Desk
 from edge.enrol.subject import LARGER_RATIO, Candidate
 from edge.errors import EdgeError, InputError
 from edge.geometry import Box
@@ -15,7 +14,7 @@ from edge.nets.cards import Pack
 from edge.node.board import Board
 from edge.publish.stills import head_shot
 from edge.recognize.chips import MAX_TURN, MIN_CHIP_SPAN_PX
-from edge.recognize.gallery import Gallery, Person
+from edge.recognize.gallery import Person
 from edge.sightings import Sighting
 
 GAP_S, POSE_S, PATIENCE_S = 0.25, 2.5, 30.0  # a pose that is not struck in time is passed over
@@ -35,10 +34,6 @@ POSES = (
 )
 
 
-def enrol_pictures(enrolment: Enrolment, person: Person, pictures: list[Image]) -> dict[str, Any]:
-    return enrolment.enrol({person: [Path("the camera")]}, lambda _: pictures)[0].summary()
-
-
 class Sitting:
     def __init__(self, person: Person, board: Board, pack: Pack) -> None:
         self._person, self._board, self._pack = person, board, pack
@@ -54,10 +49,10 @@ class Sitting:
 
     def _work(self) -> None:
         try:
-            enrolment = Enrolment(Gallery(self._board.config.state_path), self._pack)
-            for index, pose in enumerate(POSES):
-                self._hold(pose, index, enrolment.faces)
-            result = enrol_pictures(enrolment, self._person, self._pictures)
+            with Desk(self._board, self._pack) as desk:
+                for index, pose in enumerate(POSES):
+                    self._hold(pose, index, desk.enrolment.faces)
+                result = desk.enrol(self._person, self._pictures)
             self.progress = self.progress | {"state": "done", "share": 1} | result
         except EdgeError as error:
             self.progress = self.progress | {"state": "failed", "advice": str(error)}

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from edge.geometry import Box
+from edge.geometry import Box, hull
 
 MEMORY_S = 1.5  # the window leaves room for wherever a head has been for this long
 # Around the faces, in face heights: headroom, the shoulders below, and the room at each side.
@@ -52,9 +52,3 @@ class Composer:
     def _placed(self, centre: complex, width: float) -> Box:
         x, y, w, h = Box.around(centre, width, width / self._aspect)
         return Box(max(min(x, self._size[0] - w), 0), max(min(y, self._size[1] - h), 0), w, h)
-
-
-def hull(boxes: list[Box]) -> Box:
-    xs, ys, rights, bottoms = zip(*((x, y, x + w, y + h) for x, y, w, h in boxes), strict=True)
-    left, top = min(xs), min(ys)
-    return Box(left, top, max(rights) - left, max(bottoms) - top)

@@ -4,11 +4,11 @@ import math
 
 from edge.capture.frame import Frame
 from edge.config import Config
-from edge.framing.composition import Composer, hull
+from edge.framing.composition import Composer
 from edge.framing.modes import Mode
 from edge.framing.operator import Operator
 from edge.framing.subjects import HOLD_S, Subjects
-from edge.geometry import Box
+from edge.geometry import Box, hull
 from edge.sightings import Sighting
 
 MOST_ENLARGEMENT = 2.0  # of the source's pixels, in the framed picture

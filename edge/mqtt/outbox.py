@@ -141,15 +141,9 @@ class Outbox:
                 db.executemany(
                     "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?)",
                     (
-                        (
-                            event.id,
-                            self._node,
-                            event.person or event.inferred_person or None,
-                            raised,
-                            encode(event),
-                        )
+                        (event.id, self._node, event.subject, raised, encode(event))
                         for event, raised, _ in held.values()
-                        if self._enrolled(event.person or event.inferred_person or None)
+                        if self._enrolled(event.subject)
                     ),
                 )
                 oldest = "place <= (SELECT max(place) FROM events) - ?"

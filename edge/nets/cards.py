@@ -57,6 +57,8 @@ class DetectorCard(Card, frozen=True, kw_only=True, tag="face-detector"):
 class EmbedderCard(Card, frozen=True, kw_only=True, tag="face-embedder"):
     chip_px: Pixels
     standardise: bool
+    # The checksum of other weights, such as these before rounding, whose embeddings these share.
+    same_as: str = ""
     # The weight of the bundled embedder's answer beside its own. Only the bundled one's teacher,
     # whose embeddings it predicts, can have any.
     bundled_weight: Share = 0.0

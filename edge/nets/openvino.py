@@ -10,7 +10,8 @@ from ai_edge_litert.schema_py_generated import ActivationFunctionType
 from edge.arrays import Array
 from edge.nets.graph import Graph
 
-NARROWED_WEIGHTS = 20_000  # a larger kernel is kept as int8, to save memory
+# A kernel with this many weights is kept as int8, which is smaller and, from there on, quicker.
+NARROW_EMBEDDER, NARROW_DETECTOR = 4_000, 20_000
 _TYPES = {"f16": "<f2", "i32": "<i4", "i64": "<i8"}
 _RECTIFIERS = {"ReLU": ActivationFunctionType.RELU, "Clamp": ActivationFunctionType.RELU6}
 
@@ -30,7 +31,7 @@ class _Layer(NamedTuple):
 def embedder(xml: bytes, blob: bytes) -> bytes:
     model = _Model(xml, blob)
     (result,) = model.of_kind("Result")
-    model.translate(until=result)
+    _narrow(model.translate(until=result), NARROW_EMBEDDER)
     return model.graph.serialize({"embedding": model.made[result.inputs[0]]})
 
 
@@ -52,11 +53,15 @@ def detector(xml: bytes, blob: bytes) -> bytes:
             x, weights, bias = model.head(class_head, anchor, 2)  # a person, then background
             x = graph.conv(x, weights[:1] - weights[1:], bias[:1] - bias[1:])
             scores.append(graph.rows(graph.op("LOGISTIC", [x]), 1))
-    for name, operator in graph.operators:
-        if name == "CONV_2D" and graph.constants[operator.inputs[1]].size >= NARROWED_WEIGHTS:
-            graph.narrow(operator.inputs[1])
+    _narrow(graph, NARROW_DETECTOR)
     outputs = {"scores": scores, "boxes": boxes}
     return graph.serialize({name: graph.concatenate(rows, 0) for name, rows in outputs.items()})
+
+
+def _narrow(graph: Graph, least_weights: int) -> None:
+    for name, operator in graph.operators:
+        if name == "CONV_2D" and graph.constants[operator.inputs[1]].size >= least_weights:
+            graph.narrow(operator.inputs[1])
 
 
 class _Model:

@@ -180,14 +180,13 @@ class Controls:
         return {"strangers": rows[::-1]}
 
     def enroll_stranger(self, track: int, name: str) -> Json:
-        from edge.enrol.enrolment import Enrolment
-        from edge.enrol.sitting import enrol_pictures
+        from edge.enrol.desk import Desk
 
         strangers, person = self.daemon.rig.strangers, self.enrollable(name)
         if not (strangers and (stranger := strangers.kept.get(track))):
             raise InputError("that visitor is no longer held")
-        enrolment = Enrolment(self.gallery, self.daemon.rig.pack)
-        result = enrol_pictures(enrolment, person, list(stranger.pictures))
+        with Desk(self._board, self.daemon.rig.pack) as desk:
+            result = desk.enrol(person, stranger.pictures)
         strangers.drop(track)
         return result
 

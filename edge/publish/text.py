@@ -16,7 +16,7 @@ Lines = Callable[[Frame | None, Result], bytes]
 
 
 def event_lines(frame: Frame | None, result: Result) -> bytes:
-    return b"".join(encode(event) + b"\n" for event in result.events)
+    return b"".join([encode(event) + b"\n" for event in result.events])
 
 
 def track_rows(part: Literal["face", "body"], frame: Frame | None, result: Result) -> bytes:

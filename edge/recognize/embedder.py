@@ -33,7 +33,8 @@ class Embedder:
             ) from error
         self._pupil = Embedder(read_pack(BUNDLED)) if self.card.bundled_weight else None
         pupil = f"{self._pupil.card.sha256}{self.card.bundled_weight}" if self._pupil else ""
-        self.source = sha256(f"{self.card.sha256}{self.card.standardise}{pupil}".encode())
+        weights = self.card.same_as or self.card.sha256
+        self.source = sha256(f"{weights}{self.card.standardise}{pupil}".encode())
         self.key = sha256(self.source.encode() + data)  # equal where vectors can be compared
 
     def __call__(self, view: View, *, mirror: bool = False) -> Array:
@@ -57,13 +58,15 @@ class Embedder:
             return unit(raw)
         return unit((unit(raw) - self._whitening[0]) @ self._whitening[1:])
 
-    def variants(self, view: View) -> Array:
-        return self.whitened(self.raw_variants(view))
+    def variants(self, view: View, vector: Array | None = None) -> Array:
+        """What is remembered of an enrolled view: its own vector, and the distant ones."""
+        own = self(view) if vector is None else vector
+        return np.vstack([own, self.whitened(self.raw_distant(view))])
 
-    def raw_variants(self, view: View) -> Array:
-        """What is remembered of an enrolled view: itself, from afar, and from afar at night."""
+    def raw_distant(self, view: View) -> Array:
+        """From afar, and from afar at night."""
         far = view.distant()
-        return np.stack([self.raw(view), self.raw(far, mirror=True), self.raw(far.grey())])
+        return np.stack([self.raw(far, mirror=True), self.raw(far.grey())])
 
 
 def unit(vectors: Array) -> Array:

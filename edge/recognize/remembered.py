@@ -13,9 +13,10 @@ from edge.recognize.identity import Lesson
 from edge.recognize.memory import Memory
 
 
-def stored(view: View, embedder: Embedder) -> StoredView:
+def stored(view: View, embedder: Embedder, vector: Array | None = None) -> StoredView:
+    """`vector` is the view's own, if that is known."""
     png = cv2.imencode(".png", view.image)[1].tobytes()
-    return StoredView(png, view.points.astype("<c8").tobytes(), _packed(view, embedder))
+    return StoredView(png, view.points.astype("<c8").tobytes(), _packed(view, embedder, vector))
 
 
 def unpacked(view: StoredView) -> View:
@@ -57,5 +58,5 @@ def keep(lesson: Lesson, gallery: Gallery, embedder: Embedder) -> None:
     gallery.learn(lesson.person, lesson.vector.astype("<f4").tobytes(), embedder.key)
 
 
-def _packed(view: View, embedder: Embedder) -> bytes:
-    return embedder.variants(view).astype("<f4").tobytes()
+def _packed(view: View, embedder: Embedder, vector: Array | None = None) -> bytes:
+    return embedder.variants(view, vector).astype("<f4").tobytes()

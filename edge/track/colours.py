@@ -6,7 +6,6 @@ from edge.arrays import Array, Image
 
 BINS = 16
 CORE_SHARE = 0.8  # of the target's sides: the rest is as likely to be background
-_RANGES = [0, 256] * 3
 
 
 class Colours:

@@ -28,8 +28,8 @@ class Sight:
         self._faces = Tracker(detector.card, config.left_after_s)
         self._finder = people[0] if people else None
         self._bodies = people and BodyTracker(people[0].scores, people[1], config.left_after_s)
-        self._masks: Masks | None
-        self.mask(config)
+        self._shapes = parse("mask", config.masks)
+        self._masks: Masks | None = None
         self._new_face = False
 
     @property
@@ -47,7 +47,8 @@ class Sight:
         self._masks = None
 
     def mask(self, config: Config) -> None:
-        self._shapes, self._masks = parse("mask", config.masks), None
+        if (shapes := parse("mask", config.masks)) != self._shapes:
+            self._shapes, self._masks = shapes, None
 
     def ease(self, factor: int) -> None:
         """Wait this many times as long between the detectors' scans."""

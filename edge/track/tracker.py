@@ -40,14 +40,19 @@ class Tracker:
 
     def update(self, frame: Frame, faces: list[Face], sought: list[Track]) -> None:
         """Take the detector's faces; `sought` are the tracks that it was asked about."""
-        if not (faces or sought) and len(self.tracks) < 2:
-            for track in self.tracks:
-                track.settle()
-                if not track.visible:
-                    self._rescue(frame)
-            return
         for track in sought:
             track.miss()  # unless a face is assigned to it below
+        if faces:
+            self._take(frame, faces)
+        if len(self.tracks) > 1:
+            self._separate(frame.time_s)
+        for track in self.tracks:
+            track.settle()
+        if faces:
+            self._learn(frame)
+        self._rescue(frame)
+
+    def _take(self, frame: Frame, faces: list[Face]) -> None:
         for face in self._assign(frame, faces):
             if face.score >= self._scores.start_score and len(self.tracks) < MAX_TRACKS:
                 self.tracks.append(Track(face, frame.grey, frame.time_s))
@@ -56,9 +61,10 @@ class Tracker:
                 track.hits += track.face.score >= self._scores.confirm_score
                 sure = track.face.score >= self._scores.sure_score
                 track.confirmed = sure or track.hits >= CONFIRM_HITS
-        self._separate(frame.time_s)
+
+    def _learn(self, frame: Frame) -> None:
+        """Only a face that the detector has just seen is learnt, and only a few in one frame."""
         for track in self.tracks:
-            track.settle()
             if (
                 track.face
                 and track.doubted_s < frame.time_s
@@ -66,8 +72,6 @@ class Tracker:
             ):
                 track.looks.append((frame.grey, track.face.points))
                 track.rescue = Rescue(frame, track.box, frame.time_s - track.born_s)
-        self._rescue(frame)
-        # Only a face that the detector has just seen is learnt, and only a few in one frame.
         waiting = [track for track in self.tracks if track.face and track.untrained]
         for track in sorted(waiting, key=lambda track: track.trained_s)[:TRAININGS_A_FRAME]:
             track.train(frame.grey)

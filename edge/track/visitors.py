@@ -37,7 +37,7 @@ class Visitors:
     ) -> Iterator[tuple[Visitor, str]]:
         """Yields those who have ended, and why. A lost part that gives way leaves its list."""
         owners: Owners = {}
-        if posters := [face.box for face in faces if face.at_home]:
+        if bodies and (posters := [face.box for face in faces if face.at_home]):
             bodies[:] = [body for body in bodies if not _stranded(body, posters)]
         for visitor in self.visitors:
             visitor.face = visitor.face if visitor.face in faces else None
@@ -91,13 +91,15 @@ class Visitors:
         self, now_s: float, faces: list[Track], bodies: list[Body], owners: Owners
     ) -> Iterator[tuple[Track, Body]]:
         """Pairs of visible parts, each of which lacks a partner that the detector has seen."""
+        courting, self._courting = self._courting, {}
+        if not (faces and bodies):
+            return
         taken: set[Track | Body | None] = set()
         for visitor in self.visitors:
             if visitor.shown_face and (worn := visitor.shown_body):
                 taken |= {worn} if worn.missed else {worn, visitor.face}
         heads = [face for face in faces if face.confirmed and face.visible and face not in taken]
         trunks = [body for body in bodies if body.visible and body not in taken]
-        courting, self._courting = self._courting, {}
         if not (heads and trunks):
             return
         costs = np.array([[_cost(face, body) for body in trunks] for face in heads])

@@ -1,4 +1,5 @@
 import dataclasses
+import math
 import shutil
 import threading
 from functools import partial
@@ -9,11 +10,12 @@ import pytest
 from msgspec.structs import replace
 
 from edge.errors import EdgeError
+from edge.nets import openvino
 from edge.nets.cards import PRETRAINED_CARDS, Download, choose_pack, read_pack
 from edge.nets.convert import CONVERTERS
 from edge.nets.network import Network
 from edge.nets.pull import pull
-from edge.recognize.embedder import Embedder
+from edge.recognize.embedder import Embedder, unit
 from tests.commands import edgeid
 
 
@@ -96,7 +98,18 @@ def test_the_conversions_match_independent_ones(shared, pretrained):
     for name, expected in {"scores": np.sqrt(cls * obj), "boxes": bbox, "points": kps}.items():
         np.testing.assert_allclose(ours[name], expected, atol=1e-3)
     ours, theirs = both(pretrained.embedder, pretrained.embedder.name, (128, 128, 3))
-    np.testing.assert_allclose(ours["embedding"].ravel(), np.ravel(*theirs.values()), atol=1e-3)
+    assert unit(ours["embedding"].ravel()) @ unit(np.ravel(*theirs.values())) > 0.995
+
+
+def test_what_was_learnt_with_the_unrounded_embedder_still_counts(shared, tmp_path, monkeypatch):
+    current, keys = read_pack(PRETRAINED_CARDS), []
+    earlier = dataclasses.replace(current, embedder=replace(current.embedder, same_as=""))
+    with monkeypatch.context() as patch:
+        patch.setattr(openvino, "NARROW_EMBEDDER", math.inf)
+        keys.append(Embedder(pull(earlier, tmp_path, str(shared / "models"))).key)
+    keys.append(Embedder(choose_pack(None, tmp_path)).key)
+    keys.append(Embedder(pull(current, tmp_path, str(shared / "models"))).key)
+    assert len(set(keys)) == 1
 
 
 def test_a_pack_pulled_by_another_version_gets_this_ones_calibration(shared, tmp_path):

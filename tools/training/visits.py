@@ -112,7 +112,8 @@ class Studio:
     def subject(self, rows: list[Labelled], visits: int, eyes_px: float | None = None) -> Subject:
         """`rows` are one person's photos. Someone with only one is filmed from it."""
         enrolled = rows[: min(ENROLLED_PHOTOS, max(len(rows) - 1, 1))]
-        photos = np.array([self.embedder.raw_variants(row.view) for row in enrolled if row.view])
+        embed, portraits = self.embedder, [row.view for row in enrolled if row.view]
+        photos = np.array([[embed.raw(view), *embed.raw_distant(view)] for view in portraits])
         films = [self.visit(row, 0, eyes_px) for row in (rows[len(enrolled) :] or rows)[:visits]]
         return Subject(rows[0].person, rows[0].family, photos, films)
 

@@ -23,6 +23,10 @@ def command(
     return parser
 
 
+def add_node(add: Any) -> None:
+    add("--node", metavar="NAME", help="the camera, if several share the state folder")
+
+
 def day(text: str) -> date:
     try:
         return date.fromisoformat(text)

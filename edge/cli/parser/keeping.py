@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from edge.cli.parser.common import command, count
+from edge.cli.parser.common import add_node, command, count
 
 
 def add_gallery(commands: Any) -> None:
@@ -26,7 +26,7 @@ def add_gallery(commands: Any) -> None:
     add(
         "--face", metavar="N", type=count, help="which face, from the left, where there are several"
     )
-    add("--node", metavar="NAME", help="the camera, if several share the state folder")
+    add_node(add)
     add = command(
         commands, "rename", "people:rename", "change a person's name, and keep their id"
     ).add_argument

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from edge.cli.parser.common import command, count, day
+from edge.cli.parser.common import add_node, command, count, day
 
 
 def add_demo(commands: Any) -> None:
@@ -127,7 +127,7 @@ def add_status(commands: Any) -> None:
         "It outlasts a restart. Set here, it cannot be lifted over MQTT.",
     ).add_argument
     add("state", nargs="?", choices=("on", "off"), type=str.lower)
-    add("--node", metavar="NAME", help="the camera, if several share the state folder")
+    add_node(add)
     add = command(
         commands,
         "console",
@@ -137,7 +137,7 @@ def add_status(commands: Any) -> None:
         "camera and change the gallery.",
     ).add_argument
     add("--console-port", metavar="N", type=int, help="its port, if no daemon is running")
-    add("--node", metavar="NAME", help="the camera, if several share the state folder")
+    add_node(add)
     add("--renew", action="store_true", help="make new tokens, so that old links stop working")
 
 
@@ -166,4 +166,4 @@ def add_counts(commands: Any) -> None:
         "occupancy 4",
     ).add_argument
     add("inside", metavar="N", nargs="?", help="the true number")
-    add("--node", metavar="NAME", help="the camera, if several share the state folder")
+    add_node(add)
