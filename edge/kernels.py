@@ -5,28 +5,38 @@ import importlib
 import mmap
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-MODULES = (
-    *("detect.compiled", "track.assignment", "track.attractor", "track.expert"),
-    *("track.fusion.gradients", "track.patches"),
+# Compiling either group takes about 70 MB that is never given back.
+GROUPS = (
+    ("track.expert",),
+    (
+        "detect.compiled",
+        "track.assignment",
+        "track.attractor",
+        "track.fusion.gradients",
+        "track.patches",
+    ),
 )
 
 
-def load_kernels() -> bool:
-    """Returns whether they had to be compiled, which leaves 40 MB that is never given back.
+def load_kernels(on_compiled: Callable[[int], object] = lambda group: None) -> None:
+    """`on_compiled` is told of each group that was not in numba's cache.
 
-    Each kernel states its signature, so importing it compiles it or reads it from numba's cache.
+    Each kernel states its signature, so importing it compiles it or reads it from that cache.
     Call this before importing OpenCV, FFmpeg and LiteRT, so that the peaks do not add up.
     """
     from numba.core.event import install_recorder
 
-    with install_recorder("numba:compile") as compilations:
-        for module in MODULES:
-            importlib.import_module(f"edge.{module}")
+    for group, modules in enumerate(GROUPS):
+        with install_recorder("numba:compile") as compilations:
+            for module in modules:
+                importlib.import_module(f"edge.{module}")
+        if compilations.buffer:
+            on_compiled(group)
     if sys.platform == "linux":
         _release_compiler()
-    return bool(compilations.buffer)
 
 
 def _release_compiler() -> None:

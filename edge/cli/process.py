@@ -36,9 +36,15 @@ def prepare(command: str) -> None:
         signal.signal(
             signal.SIGHUP, lambda *_: (stop if on_terminal and not os.isatty(2) else reload).set()
         )
-    compiled = command in ("run", "demo", "bench") and load_kernels()
-    if compiled and not stop.is_set() and RESTARTED not in os.environ:
-        os.environ[RESTARTED] = "1"  # the first run starts again, to shed the compiler's memory
+    if command in ("run", "demo", "bench"):
+        load_kernels(_restart)
+
+
+def _restart(group: int) -> None:
+    """The first run starts again to shed the compiler's memory, once for each group of kernels."""
+    done = os.environ.get(RESTARTED, "")
+    if str(group) not in done and not stop.is_set():
+        os.environ[RESTARTED] = done + str(group)
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 

@@ -16,6 +16,7 @@ from edge.visits import Visits
 
 # The margin of hysteresis, in body heights or face sizes, and at most this share of the picture.
 BODY_MARGIN, FACE_MARGIN, MOST_MARGIN = 0.12, 0.8, 0.06
+CARRIED_MARGIN = 1.25  # between detections, the box of somebody who stops runs on a little
 ZONE_SHARE = 0.7  # of that margin, on each side of a zone's edge
 INSET_PX = 0.25  # feet that are cut off by the picture's edge stand just inside it
 COUNTS_KEPT = 1000  # of one visitor, to take back if they turn out to be staff
@@ -101,6 +102,7 @@ class Counter:
         body, face = visitor.shown_body, visitor.shown_face
         if body:
             point, margin = body.box.centre + 0.5j * body.box.h, BODY_MARGIN * body.box.h
+            margin *= 1 if body.figure else CARRIED_MARGIN
         elif face and not visitor.body:
             point, margin = face.box.centre, FACE_MARGIN * face.box.size
         else:

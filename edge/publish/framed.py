@@ -54,7 +54,7 @@ class VirtualCamera:
 class FramedVideo:
     def __init__(self, target: str, size: Size | None, fps: float, *, live: bool) -> None:
         """With no size, it is the first frame's, and a stream is opened only then."""
-        self._label, self._size, self._live = target, size, live
+        self._label, self._size = target, size
         self._open: Callable[[Size], Sink]
         if target == "virtualcam":
             self._open = partial(VirtualCamera, fps=fps)

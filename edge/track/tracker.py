@@ -149,7 +149,10 @@ def _reach(track: Track, now_s: float) -> float:
 
 def _cost(track: Track, face: Face, now_s: float) -> float:
     box = track.box
-    distance = abs(face.box.centre - box.centre) / max(box.size, face.box.size)
+    # Whatever hid it may have dragged its expert away from where it was last detected.
+    places = [box, track.rescue.box] if track.missed and track.rescue else [box]
+    distance = min(abs(face.box.centre - each.centre) for each in places)
+    distance /= max(box.size, face.box.size)
     growth = abs(math.log(face.box.size / box.size))
     if distance > _reach(track, now_s) or (growth > math.log(MAX_SIZE_RATIO) and distance > 0.4):
         return math.inf

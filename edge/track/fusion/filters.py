@@ -12,7 +12,7 @@ from edge.track.fusion.windows import CELLS, Window, peak
 
 # The shares of the models that a frame replaces.
 PLACE_RATE, SIZE_RATE, COLOUR_RATE, USUAL_RATE = 0.012, 0.009, 0.04, 0.05
-COLOUR_WEIGHT, SIZE_GAIN, FIRST_GRIP = 0.45, 0.9, 0.7
+COLOUR_WEIGHT, SIZE_GAIN, FIRST_GRIP = 0.45, 1.1, 0.7
 SURROUND_SHARE = 0.7
 _MIDDLE = CELLS * (0.5 + 0.5j)
 
