@@ -5,7 +5,9 @@ so that turning and scaling are one multiplication.
 """
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
+from operator import add
 from typing import NamedTuple
 
 import cv2
@@ -123,10 +125,10 @@ class Warp(NamedTuple):
         )
 
 
-def hull(boxes: list[Box]) -> Box:
-    xs, ys, rights, bottoms = zip(*((x, y, x + w, y + h) for x, y, w, h in boxes), strict=True)
+def hull(boxes: Iterable[tuple[float, float, float, float]]) -> Box:
+    xs, ys, ws, hs = zip(*boxes, strict=True)
     left, top = min(xs), min(ys)
-    return Box(left, top, max(rights) - left, max(bottoms) - top)
+    return Box(left, top, max(map(add, xs, ws)) - left, max(map(add, ys, hs)) - top)
 
 
 def overlaps(a: Array, b: Array) -> Array:

@@ -25,7 +25,7 @@ class Composer:
         self._tracks: set[int] = set()
 
     def window(self, heads: dict[int, Box], now_s: float) -> Box:
-        recent, now = self._recent, hull(list(heads.values()))
+        recent, now = self._recent, hull(heads.values())
         if self._tracks.isdisjoint(heads):
             recent.clear()
         recent.append((now_s, now))
@@ -38,7 +38,7 @@ class Composer:
         walk = max(abs(travel) - TRAVEL_FACES * unit, 0) * (1 if travel > 0 else -1) * steady
         # A walker leaves their way behind them, and needs no room there.
         share = min(abs(walk) / unit, 1) * travel / MEMORY_S
-        room = hull([box._replace(x=box.x + share * (now_s - at_s)) for at_s, box in recent])
+        room = hull([(x + share * (now_s - at_s), y, w, h) for at_s, (x, y, w, h) in recent])
         height = max(room.h - SWAY_ROOM * unit, now.h) + (ABOVE + BELOW) * unit
         width = max(room.w + 2 * BESIDE * unit + abs(share) * LEAD_S / 2, height * self._aspect)
         medium = min(MEDIUM_FACES * unit * self._aspect, MEDIUM_SHARE * self._most_width)

@@ -61,7 +61,7 @@ class Framer:
         return self._operator.step(self._wanted, kept, dt_s)
 
     def _foreseen(self, heads: dict[int, Box], dt_s: float) -> Box:
-        before, now = self._heads, hull(list(heads.values()))
+        before, now = self._heads, hull(heads.values())
         self._heads = list(heads), now
         if not before or before[0] != list(heads) or dt_s <= 0:
             return now

@@ -19,7 +19,7 @@ from edge.nets.cards import choose_pack
 from edge.node import tokens
 from edge.recognize.gallery import Person
 from tests.commands import free_port
-from tools.appliance.rigs import daemon, film_visits, options, populate, seconds, site
+from tools.appliance.rigs import SHARED, daemon, film_visits, options, populate, seconds, site
 from tools.evaluation.contenders import EDGEID, measure
 from tools.evaluation.scale import film_crowd
 from tools.evaluation.tables import Rows
@@ -44,6 +44,7 @@ def _timed(models: str, scale: int) -> Timings:
         with daemon(folder, console=True, console_port=port, keep_strangers=True, **values):
             yield from _commands(folder)
             yield from _console(folder, port)
+        yield from _offline(folder, models, video, scale)
         yield from _outputs(folder, models, size, scale, broker.url)
 
 
@@ -102,6 +103,24 @@ def _commands(folder: Path) -> Timings:
             f"{seconds(*command, '--config', folder / 'edgeid.toml'):.2f} s",
         )
         time.sleep(1.5 * (command[0] in ("enroll", "rename", "forget", "fleet")))
+
+
+def _offline(folder: Path, models: str, video: Path, scale: int) -> Timings:
+    """The commands that need no daemon, or want it stopped."""
+    root, makers = folder / "root", SHARED / "models"
+    box = ",".join(str(side * (3 if scale > 1 else 1)) for side in (50, 50, 40, 50))
+    commands: dict[str, list[Any]] = {
+        "demo": ["--annotated", folder / "demo.mp4", "--models", models],
+        "track": [video, "--box", box],
+        "bench": ["--models", models],
+        "models pull": ["--from", makers],
+        "service install": ["--root", root, "--from", makers],
+        "service uninstall": ["--root", root],
+    }
+    root.mkdir()
+    for words, flags in commands.items():
+        state = [] if "service" in words else ["--state-dir", folder / "state"]
+        yield f"`{words}`", f"{seconds(*words.split(), *flags, *state):.2f} s"
 
 
 def _console(folder: Path, port: int) -> Timings:

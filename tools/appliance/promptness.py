@@ -21,12 +21,11 @@ from edge.events import unix_time
 from edge.nets.cards import choose_pack
 from edge.node import tokens
 from tests.commands import free_port
-from tools.appliance.rigs import daemon, film_visits, options, seconds, site
+from tools.appliance.rigs import SHARED, daemon, film_visits, options, seconds, site
 from tools.evaluation.clips import FACE_CLIPS
 from tools.evaluation.tables import Rows
 
 VISITS, VIEWERS = 14, 5
-SHARED = Path("../shared")
 
 
 def _steps(video: Path, models: str) -> list[tuple[float, float, bool]]:

@@ -27,6 +27,8 @@ from tests.brokers import Broker
 from tests.commands import running, wait_for
 from tools.evaluation.contenders import EDGEID
 
+SHARED = Path("../shared")
+
 
 @contextmanager
 def site() -> Iterator[tuple[Path, Broker]]:

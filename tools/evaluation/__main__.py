@@ -132,6 +132,17 @@ def speed(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
         yield from _timed(plain, cases, repeats, bodies=False)
 
 
+def paced(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
+    clips = [shared / f"data/single/{clip}.mp4" for clip in ("David", "FaceOcc2")]
+    twenty = shared / "data/identity/photos/enroll"
+    plain = [each.faces_only() if isinstance(each, EdgeId) else each for each in contenders]
+    for title, each, bodies in (
+        ("Faces and bodies", contenders, True),
+        ("Faces only", plain, False),
+    ):
+        yield next(_timed([c.paced() for c in each], [(title, clips, twenty)], repeats, bodies))
+
+
 def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
     twenty = shared / "data/identity/photos/enroll"
     with tempfile.TemporaryDirectory() as folder:
@@ -171,7 +182,7 @@ def _timed(
 def main() -> None:
     tables = {
         table.__name__: table
-        for table in (naming, boxes, swaps, crowds, counting, framing, speed, scale, memory)
+        for table in (naming, boxes, swaps, crowds, counting, framing, speed, paced, scale, memory)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the data's folder")

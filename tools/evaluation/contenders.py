@@ -17,6 +17,21 @@ subprocess.run(sys.argv[1:], check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
+# The baseline, given each frame of its video at that frame's time.
+_PACED = """
+import pathlib, sys, time
+script = pathlib.Path(sys.argv.pop(1))
+sys.path.insert(0, str(script.parent))
+import pipeline
+def paced(path, unpaced=pipeline.frames):
+    started = time.monotonic()
+    fps = pipeline.cv2.VideoCapture(str(path)).get(pipeline.cv2.CAP_PROP_FPS)
+    for index, frame in enumerate(unpaced(path)):
+        time.sleep(max(started + index / fps - time.monotonic(), 0))
+        yield frame
+pipeline.frames = paced
+pipeline.main()
+"""
 
 
 class Run(NamedTuple):
@@ -33,21 +48,22 @@ class Contender(Protocol):
     def command(self, video: Path, people: Path | None) -> list[Any]:
         """`people` is a folder with one subfolder for each person to enrol."""
 
+    def paced(self) -> "Contender":
+        """It reads a file at a camera's pace."""
+
 
 class Baseline:
     name, body_rows = "Baseline", "--people"
 
-    def __init__(self, shared: Path) -> None:
-        self._script = shared / "peer/pipeline.py"
+    def __init__(self, shared: Path, *launcher: str) -> None:
+        self._shared, self._command = shared, [*launcher, shared / "peer/pipeline.py"]
 
     def command(self, video: Path, people: Path | None) -> list[Any]:
-        return [
-            sys.executable,
-            "-B",
-            self._script,
-            video,
-            *(["--enroll", people] if people else []),
-        ]
+        enrol = ["--enroll", people] if people else []
+        return [sys.executable, "-B", *self._command, video, *enrol]
+
+    def paced(self) -> "Baseline":
+        return Baseline(self._shared, "-c", _PACED)
 
 
 class EdgeId:
@@ -66,6 +82,9 @@ class EdgeId:
                 subprocess.run(enroll, check=True, stdout=subprocess.DEVNULL)
             self._options[people] = options
         return [*EDGEID, "run", "--source", video, *self._options[people], *self._flags]
+
+    def paced(self) -> "EdgeId":
+        return EdgeId(self.name, self.models, self._scratch, *self._flags, "--realtime")
 
     def faces_only(self) -> "EdgeId":
         return EdgeId(self.name, self.models, self._scratch, "--no-people")
