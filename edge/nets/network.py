@@ -31,7 +31,7 @@ class _Session:
             self._interpreter.resize_tensor_input(entry["index"], [1, *shape])
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.tensor(entry["index"])
-        self._enter = _entrance(entry["dtype"], *entry["quantization"])
+        self._enter = entrance(entry["dtype"], *entry["quantization"])
         self._outputs = [
             (out["name"], self._interpreter.tensor(out["index"]), *out["quantization"])
             for out in self._interpreter.get_output_details()
@@ -46,7 +46,7 @@ class _Session:
         }
 
 
-def _entrance(kind: type, scale: float, zero: int) -> Callable[[Image, Array], object]:
+def entrance(kind: type, scale: float, zero: int) -> Callable[[Image, Array], object]:
     """What writes a picture into an input tensor."""
     if not scale:
         return lambda image, tensor: np.copyto(tensor, image)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from edge.arrays import Array, Image
-from edge.capture.frame import Frame
 from edge.geometry import Box, Warp
 from edge.recognize.chips import TEMPLATE
 from edge.track.attractor import CHIP_PX, EYES, Attractor, receptors
@@ -41,13 +40,13 @@ def recalled(look: Array, rivals: Sequence[Sequence[Array]]) -> int | None:
     return int(fired[0]) if len(fired) == 1 else None
 
 
-def hues(frame: Frame, face: Box, rivals: Sequence[Rescue]) -> list[float]:
+def hues(picture: Image, face: Box, rivals: Sequence[Rescue]) -> list[float]:
     """How much more of a head is in each rival's colours than in the average rival's.
 
     The colours are learnt from each one's last sighting, against the others' heads.
     """
-    heads = [_head(rival.frame, rival.box) for rival in rivals]
-    seen, side = _head(frame, face), HEAD_PX
+    heads = [_head(rival.picture, rival.box) for rival in rivals]
+    seen, side = _head(picture, face), HEAD_PX
     shares = []
     for index in range(len(heads)):
         own_first = np.concatenate(heads[index:] + heads[:index])
@@ -56,6 +55,6 @@ def hues(frame: Frame, face: Box, rivals: Sequence[Rescue]) -> list[float]:
     return [share - sum(shares) / len(shares) for share in shares]
 
 
-def _head(frame: Frame, face: Box) -> Image:
+def _head(picture: Image, face: Box) -> Image:
     warp = Warp.centred(face.centre, HEAD_IN_FACES * face.size / HEAD_PX, HEAD_PX)
-    return warp.cut(frame.colour, HEAD_PX)
+    return warp.cut(picture, HEAD_PX)

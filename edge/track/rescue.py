@@ -16,20 +16,20 @@ STAYING_S = 2.5  # model fusion takes 5 ms a frame, which a passer-by is not wor
 
 class Rescue:
     def __init__(self, frame: Frame, box: Box, age_s: float) -> None:
-        self.frame, self.box = frame, box
+        self.picture, self.box, self._seen_s = frame.colour, box, frame.time_s
         self._levels = ("filters", "fusion") if age_s >= STAYING_S else ("filters",)
         self._tracker: ObjectTracker | None = None
         self._unsure = 0
 
     def find(self, frame: Frame, near: complex) -> complex | None:
         """The face's centre. `near` is where the RVM left it."""
-        if self._unsure >= PATIENCE_FRAMES or frame.time_s - self.frame.time_s > LONGEST_S:
+        if self._unsure >= PATIENCE_FRAMES or frame.time_s - self._seen_s > LONGEST_S:
             return None
         if not self._tracker:
             self._tracker = ObjectTracker(self._levels)
             head = Box.around(self.box.centre, *(HEAD_IN_FACES * side for side in self.box[2:]))
             try:
-                self._tracker.init(self.frame.colour, head)
+                self._tracker.init(self.picture, head)
             except ValueError:  # it was all but out of the picture
                 self._unsure = PATIENCE_FRAMES
                 return None

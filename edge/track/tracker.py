@@ -125,7 +125,7 @@ class Tracker:
         winner = recalled(look_of(frame.grey, face.points), known)
         favoured = None if winner is None else rivals[winner]
         sightings = [seen for t in rivals if (seen := self.tracks[t].rescue)]
-        tints = dict(zip(rivals, hues(frame, face.box, sightings), strict=True))
+        tints = dict(zip(rivals, hues(frame.colour, face.box, sightings), strict=True))
         favour = {t: (t == favoured) + COLOUR_SHARE * tints.get(t, 0) for _, t in claims}
         return [(cost - bonus[t] * favour[t], t) for cost, t in claims]
 

@@ -9,6 +9,7 @@ import pytest
 from edge.capture.cameras import find_camera
 from edge.capture.files import VideoFile
 from edge.config import Config
+from edge.enrol.enrolment import read_images
 from edge.errors import InputError
 from edge.publish.video import VideoWriter
 
@@ -74,6 +75,7 @@ def test_a_phone_clip_is_turned_as_players_turn_it(tmp_path):
     assert ours.full.shape == theirs.full.shape
     assert np.abs(ours.full.astype(int) - theirs.full).mean() < 3
     assert np.abs(ours.grey.astype(int) - theirs.grey).mean() < 3
+    assert np.abs(next(read_images(tagged)).astype(int) - theirs.full).mean() < 3
 
 
 @needs_ffmpeg
