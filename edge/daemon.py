@@ -119,9 +119,7 @@ class Daemon:
         self.heed_privacy()
         self._monitor.check(now)
         rig.pipeline.sight.ease(self._monitor.ease)
-        rig.pipeline.framer = (
-            rig.framer if rig.framing or now - board.viewed_at < VIEWED_S else None
-        )
+        rig.aim(viewed=now - board.viewed_at < VIEWED_S)
         assert isinstance(rig.source, LiveSource)
         if board.privacy or now - rig.source.stirred_at < CAPTURE_WEDGED_S:
             self._notifier.feed(board, now)
@@ -180,7 +178,6 @@ class Daemon:
     def _configure(self, config: Config) -> None:
         rig = self.rig
         rig.configure(config)
-        rig.pipeline.framer = rig.framer if rig.framing else None
         if self.board.live:
             rig.pipeline.lap = self._monitor.lap
             self.heed_privacy()

@@ -23,7 +23,9 @@ def wanted_files(board: Board, fps: float) -> Iterator[Wanted]:
     for key, (target, lines) in texts.items():
         if target:
             append = key == "events" and not _from_file(config)
-            yield key, target, partial(TextOutput, target, lines, live=live, append=append)
+            buffered = key.endswith("_tracks") and not live and target != "-"
+            make = partial(TextOutput, target, lines, live=live, append=append, buffered=buffered)
+            yield key, target, make
     if config.framed:
         shape = config.framed, config.framed_px
         yield "framed", shape, partial(FramedVideo, *shape, fps, live=live)

@@ -13,12 +13,14 @@ from edge.sightings import Sighting
 
 MOST_ENLARGEMENT = 2.0  # of the source's pixels, in the framed picture
 FORESIGHT_S = 0.3  # a head is kept in view for where it will be so soon
+UNFILMED_STEP_S = 0.09
 
 
 class Framer:
     def __init__(self, config: Config) -> None:
         self._framed_px, self._configured, self.mode = config.framed_px, "", Mode("off")
         self.reshape(config)
+        self.filmed = True  # does any picture show the window? If not, it moves in longer steps
         self._subjects = Subjects()
         self._size = (0, 0)
         self._framed, self._found = self.mode, Mode("off")
@@ -46,6 +48,8 @@ class Framer:
         now_s, mode = frame.time_s, self.mode
         if frame.full_size != self._size or now_s < self._now_s:
             self._begin(frame)
+        elif not self.filmed and now_s - self._now_s < UNFILMED_STEP_S:
+            return self._operator.window
         dt_s, self._now_s = now_s - self._now_s, now_s
         heads, kept = self._subjects.heads(mode, sightings, now_s), None
         if heads:

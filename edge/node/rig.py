@@ -96,6 +96,12 @@ class Rig:
         if self.keeper and result.lessons:
             self.keeper.store(result.lessons)
 
+    def aim(self, *, viewed: bool) -> None:
+        """Frame only as finely as the outputs need. `viewed` tells of the console's."""
+        config = self.board.config
+        self.framer.filmed = bool(viewed or config.framed or config.crops or config.annotated)
+        self.pipeline.framer = self.framer if self.framer.filmed or config.mqtt else None
+
     def close(self) -> None:
         self._parts.close()
 
@@ -119,7 +125,7 @@ class Rig:
         self.pipeline.reshape(config)
         self.framer = keep("framer", "framed_size", lambda: Framer(config))
         self.framer.reshape(config)
-        self.framing = bool(config.mqtt or config.framed or config.crops or config.annotated)
+        self.aim(viewed=False)
 
     def _files(self, config: Config) -> list[Output]:
         wanted = {

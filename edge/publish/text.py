@@ -31,7 +31,7 @@ def track_rows(part: Literal["face", "body"], frame: Frame | None, result: Resul
 
 
 class TextOutput:
-    """A file, or standard output for -. Nothing waits in a buffer."""
+    """A file, or standard output for -. Unless it is `buffered`, each line is out at once."""
 
     def __init__(
         self,
@@ -40,6 +40,7 @@ class TextOutput:
         *,
         live: bool,
         append: bool = False,
+        buffered: bool = False,
     ) -> None:
         place = sys.stdout.fileno() if target == "-" else Path(target)
         try:
@@ -48,7 +49,8 @@ class TextOutput:
             raise InputError(f"{target}: cannot write: {error.strerror}") from error
         self._lines = lines
         label = "standard output" if target == "-" else target
-        self._writer = Writer(label, self._flush, BACKLOG if live else None)
+        write = self._file.write if buffered else self._flush
+        self._writer = Writer(label, write, BACKLOG if live else None)
 
     def write(self, frame: Frame | None, result: Result) -> None:
         if data := self._lines(frame, result):
