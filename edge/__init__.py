@@ -1,3 +1,3 @@
 """EdgeID: a small camera that knows who is there."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

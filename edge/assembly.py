@@ -12,7 +12,7 @@ from edge.detect.given import GivenDetections
 from edge.detect.people import PersonDetector
 from edge.detect.sweeps import Sweeps
 from edge.framing.modes import Mode
-from edge.nets.cards import Pack
+from edge.nets.cards import BUNDLED, Pack, read_pack
 from edge.pipeline import Pipeline
 from edge.recognize.embedder import Embedder
 from edge.recognize.gallery import Gallery, Person
@@ -61,8 +61,13 @@ def assemble_sight(config: Config, pack: Pack) -> Sight:
     if not config.people:
         return Sight(config, faces, None)
     given = config.detections
-    finder = GivenDetections(Path(given)) if given else Sweeps(PersonDetector(pack))
+    finder = GivenDetections(Path(given)) if given else _sweeps(pack)
     return Sight(config, faces, (finder, BodyEmbedder(pack)))
+
+
+def _sweeps(pack: Pack) -> Sweeps:
+    bundled = PersonDetector(read_pack(BUNDLED)) if pack.person_detector.understudy else None
+    return Sweeps(PersonDetector(pack), bundled)
 
 
 def _warn_of_names(config: Config, people: list[Person] | None) -> None:

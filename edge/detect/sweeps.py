@@ -7,6 +7,7 @@ from edge.capture.frame import Frame
 from edge.detect.masks import Masks
 from edge.detect.motion import MotionGate
 from edge.detect.people import Figure, PersonDetector
+from edge.detect.understudy import Understudy
 from edge.track.body import Body
 
 # Seconds between sweeps.
@@ -24,8 +25,10 @@ TRACK_REACH = 1.2
 
 
 class Sweeps:
-    def __init__(self, detector: PersonDetector) -> None:
+    def __init__(self, detector: PersonDetector, bundled: PersonDetector | None = None) -> None:
+        """`bundled` is the understudy, if the detector has one."""
         self._detector, self.scores = detector, detector.scores
+        self._understudy = bundled and Understudy(detector, bundled)
         self.ease = 1
 
     def reset(self, masks: Masks) -> None:
@@ -52,6 +55,8 @@ class Sweeps:
             return [each._replace(box=each.box.moved(window.corner)) for each in figures]
         if shrink == 1:
             self._fine_s = frame.time_s
+            if self._understudy:
+                return self._understudy.scan(frame, [b.box for b in bodies if not b.missed])
         return self._detector.scan(frame.colour, shrink)
 
     def _due(self, frame: Frame, bodies: Sequence[Body]) -> bool:

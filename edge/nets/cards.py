@@ -87,6 +87,7 @@ class PersonCard(Card, frozen=True, kw_only=True, tag="person-detector"):
     keep_score: Share
     start_score: Share
     sure_score: Share
+    understudy: bool = False  # may the bundled detector take some of its sweeps?
 
 
 class BodyCard(Card, frozen=True, kw_only=True, tag="body-embedder"):
@@ -152,6 +153,9 @@ def choose_pack(choice: str | None, state_dir: Path) -> Pack:
 def _recalibrated(pulled: Pack) -> Pack:
     """The pulled weights under this version's cards, since a calibration fits one decision rule."""
     current = read_pack(PRETRAINED_CARDS)
+    if pulled.person_detector.downloads == current.person_detector.downloads:
+        card = replace(current.person_detector, sha256=pulled.person_detector.sha256)
+        pulled = dataclasses.replace(pulled, person_detector=card)
     if pulled.embedder.downloads != current.embedder.downloads:
         return pulled
     files = {key: str(current.folder / name) for key, name in current.embedder.aids.items()}
