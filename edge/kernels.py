@@ -2,11 +2,15 @@
 
 import ctypes
 import importlib
+import logging
 import mmap
+import os
 import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+
+log = logging.getLogger(__name__)
 
 # Compiling either group takes about 70 MB that is never given back.
 GROUPS = (
@@ -27,13 +31,24 @@ def load_kernels(on_compiled: Callable[[int], object] = lambda group: None) -> N
     Each kernel states its signature, so importing it compiles it or reads it from that cache.
     Call this before importing OpenCV, FFmpeg and LiteRT, so that the peaks do not add up.
     """
-    from numba.core.event import install_recorder
+    from numba.core.event import Event, Listener, install_listener
+
+    class Compiling(Listener):
+        began = False
+
+        def on_start(self, event: Event) -> None:
+            if not self.began and os.isatty(2):
+                log.info("Compiling, once after an install: part %d of %d", group + 1, len(GROUPS))
+            self.began = True
+
+        def on_end(self, event: Event) -> None:
+            pass
 
     for group, modules in enumerate(GROUPS):
-        with install_recorder("numba:compile") as compilations:
+        with install_listener("numba:compile", Compiling()) as compiling:
             for module in modules:
                 importlib.import_module(f"edge.{module}")
-        if compilations.buffer:
+        if compiling.began:
             on_compiled(group)
     if sys.platform == "linux":
         _release_compiler()

@@ -1,8 +1,11 @@
 import json
+import shutil
 import socket
+import subprocess
 
 import cv2
 import numpy as np
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from edge.console.readings import READINGS
@@ -97,3 +100,12 @@ def test_the_broker_rotation_and_recognition_are_set_and_outlast_a_kill(node, mo
     wait_for(
         lambda: cv2.imdecode(np.frombuffer(node.ask("stream/live.jpg")[1], "u1"), 1).shape[0] == 320
     )
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not on PATH")
+def test_ffmpeg_reads_the_framed_stream_as_obs_is_told_to(node):
+    wait_for(lambda: node.call("live")["picture"])
+    source = ["-f", "mpjpeg", "-i", f"{node.url}/stream/framed.mjpg?token={node.tokens.viewer}"]
+    sink = ["-frames:v", "3", "-f", "rawvideo", "-pix_fmt", "gray", "-"]
+    options = ["-v", "error", "-http_proxy", "", "-analyzeduration", "100000"]
+    assert len(subprocess.check_output(["ffmpeg", *options, *source, *sink])) == 3 * 320 * 240

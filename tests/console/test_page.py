@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.commands import logged, wait_for
+from tests.commands import edgeid, logged, wait_for
 from tests.enrol.photos import group_photo
 from tests.stories import ADA, STRANGER
 
@@ -117,3 +117,12 @@ def test_a_line_that_is_drawn_counts_at_once_and_outlasts_a_restart(page, node):
     expect(page.locator("#shapes b")).to_have_text(["door", "zone 1"])
     ends = node.call("setup")["shapes"][0]["points"]
     assert [*ends[0], *ends[1]] == pytest.approx([0.45, 0.1, 0.45, 0.9], abs=0.01)
+
+
+@pytest.mark.parametrize("page", ["phone"], indirect=True)
+def test_the_fleet_panel_lists_the_node(page, node, mosquitto, tmp_path):
+    node.call("broker", address=mosquitto.start().url)
+    assert edgeid("fleet", "create", tmp_path / "token").returncode == 0
+    page.goto(node.link)
+    visit(page, "Node")
+    expect(page.locator("#fleet")).to_contain_text("hall")

@@ -70,3 +70,19 @@ def test_bad_settings_install_nothing(tmp_path):
         settings_file(tmp_path, size=1),
     )
     assert (done.returncode, (tmp_path / "root").exists()) == (2, False)
+
+
+@needs_systemd
+def test_a_second_camera_gets_its_own_unit_and_settings_on_the_same_gallery(tmp_path):
+    root, units = tmp_path / "root", tmp_path / "root/etc/systemd/system"
+    for flags, node in (([], "hall"), (["--instance", "porch"], "porch")):
+        file = settings_file(tmp_path, models="bundled", node=node, source=f"rtsp://{node}/")
+        assert (
+            edgeid("service", "install", "--root", root, "--config", file, *flags).returncode == 0
+        )
+    for unit, node in (("edgeid", "hall"), ("edgeid-porch", "porch")):
+        text = (units / f"{unit}.service").read_text()
+        assert settings.read(root / re.search(r"--config /(\S+)", text)[1])["node"] == node
+        assert "\nStateDirectory=edgeid\n" in text
+    assert edgeid("service", "uninstall", "--root", root, "--instance", "porch").returncode == 0
+    assert [path.name for path in units.glob("*.service")] == ["edgeid.service"]
