@@ -1,7 +1,10 @@
-"""Keeping glibc from holding on to memory that is free."""
+"""Holding no more memory than is in use, on Linux."""
 
 import ctypes
+import mmap
+import re
 import sys
+from pathlib import Path
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 LARGE_BYTES = 2 << 20
@@ -18,3 +21,14 @@ def tune() -> None:
 def trim() -> None:
     if _GLIBC:
         _GLIBC.malloc_trim(0)
+
+
+def release_libraries() -> None:
+    """Much of their code runs only at the start, such as LLVM's 60 MB. Linux maps the rest back."""
+    if not _GLIBC:
+        return
+    # Parts with anonymous pages have been relocated, and differ from the file.
+    unchanged = rb"(?m)^(\w+)-(\w+) r-.p .*\.so[.\d]*\n(?:(?!Anonymous).*\n)*Anonymous: +0 kB"
+    for span in re.findall(unchanged, Path("/proc/self/smaps").read_bytes()):
+        start, end = (int(address, 16) for address in span)
+        _GLIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)

@@ -1,27 +1,20 @@
 """Loading the numba kernels before the first frame, at the least cost in memory."""
 
-import ctypes
 import importlib
 import logging
-import mmap
 import os
-import re
-import sys
 from collections.abc import Callable
-from pathlib import Path
+
+from edge import heap
 
 log = logging.getLogger(__name__)
 
-# Compiling either group takes about 70 MB that is never given back.
+# Compiling a group takes about 40 MB that is never given back.
 GROUPS = (
-    ("track.expert",),
-    (
-        "detect.compiled",
-        "track.assignment",
-        "track.attractor",
-        "track.fusion.gradients",
-        "track.patches",
-    ),
+    ("track.rvm",),
+    ("track.kalman", "track.expert"),
+    ("detect.compiled", "track.assignment", "track.attractor"),
+    ("track.fusion.gradients", "track.patches"),
 )
 
 
@@ -50,15 +43,4 @@ def load_kernels(on_compiled: Callable[[int], object] = lambda group: None) -> N
                 importlib.import_module(f"edge.{module}")
         if compiling.began:
             on_compiled(group)
-    if sys.platform == "linux":
-        _release_compiler()
-
-
-def _release_compiler() -> None:
-    """LLVM's 60 MB are never used again. If they were, Linux would read them back from its file."""
-    libc = ctypes.CDLL(None)
-    # Parts with anonymous pages have been relocated, and differ from the file.
-    unchanged = rb"(?m)^(\w+)-(\w+) r-.p .*libllvmlite\.so\n(?:(?!Anonymous).*\n)*Anonymous: +0 kB"
-    for span in re.findall(unchanged, Path("/proc/self/smaps").read_bytes()):
-        start, end = (int(address, 16) for address in span)
-        libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
+    heap.release_libraries()

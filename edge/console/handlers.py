@@ -249,10 +249,10 @@ def _scratch(console: "Console") -> IO[bytes]:
 
 
 def _enrol(console: "Console", job: worker.Job, name: str, face: int | None) -> dict[str, Any]:
-    from edge.enrol.desk import Desk, jpegs_in
+    from edge.enrol.desk import Desk, images_in
 
     person = console.controls.enrollable(name)
     with _scratch(console) as file, Desk(console.board, console.controls.daemon.rig.pack) as desk:
         job.pictures = file.fileno()
         worker.run(job)
-        return desk.enrol(person, jpegs_in(file), job.label, "ask" if face is None else face)
+        return desk.enrol(person, images_in(file), job.label, "ask" if face is None else face)

@@ -16,14 +16,14 @@ from msgspec import Struct
 from edge.config import Config
 from edge.errors import EdgeError, InputError
 
-WORK_S, QUALITY = 600, 97
+WORK_S, QUALITY = 600, 95
 
 
 class Job(Struct):
     config: Config
     descriptor: int
     label: str
-    pictures: int | None = None  # a descriptor for them, as a ZIP of JPEGs; None for an import
+    pictures: int | None = None  # a descriptor for them, as a ZIP file; None for an import
 
 
 def run(job: Job) -> dict[str, Any]:
@@ -51,8 +51,9 @@ def _decode(path: Path, descriptor: int) -> dict[str, Any]:
 
     with os.fdopen(descriptor, "wb") as file, ZipFile(file, "w") as pictures:
         for index, picture in enumerate(read_pictures(path)):
-            with pictures.open(f"{index}.jpg", "w") as member:
-                picture.save(member, "JPEG", quality=QUALITY, subsampling=0)
+            # A photo stays exact. A clip's many frames would be too much for a card.
+            with pictures.open(str(index), "w") as member:
+                picture.save(member, "JPEG" if index else "BMP", quality=QUALITY, subsampling=0)
     return {}
 
 

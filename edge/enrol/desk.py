@@ -53,7 +53,7 @@ class Desk:
         return report.summary()
 
 
-def jpegs_in(file: IO[bytes]) -> Iterator[Image]:
+def images_in(file: IO[bytes]) -> Iterator[Image]:
     with ZipFile(file) as pictures:
         for name in pictures.namelist():
             image = cv2.imdecode(np.frombuffer(pictures.read(name), "u1"), cv2.IMREAD_COLOR)
