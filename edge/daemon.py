@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any
 
-from edge import faults, heap, people
+from edge import faults, people
 from edge.capture import is_live, open_source
 from edge.capture.live import LiveSource
 from edge.config import Config
@@ -59,7 +59,6 @@ class Daemon:
         with closing(rig):
             self._configure(self.board.config)
             gc.freeze()  # or each full collection would walk numba's objects, for 0.1 s
-            heap.release_libraries()
             self._notifier.say("READY=1")
             ready()
             try:

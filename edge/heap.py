@@ -24,7 +24,10 @@ def trim() -> None:
 
 
 def release_libraries() -> None:
-    """Much of their code runs only at the start, such as LLVM's 60 MB. Linux maps the rest back."""
+    """Much of their code runs only at the start, such as LLVM's 60 MB. Linux maps the rest back.
+
+    Call it before there is a second thread, which might be half way through loading one.
+    """
     if not _GLIBC:
         return
     # Parts with anonymous pages have been relocated, and differ from the file.
