@@ -1,5 +1,6 @@
 """`edgeid run`."""
 
+import gc
 from argparse import Namespace
 
 from edge import heap
@@ -11,3 +12,6 @@ from edge.daemon import Daemon
 def run(arguments: Namespace, config: Config) -> None:
     heap.release_libraries()
     Daemon(config, arguments.load).run(stop, reload)
+    gc.unfreeze()
+    gc.collect()
+    heap.trim()  # since the exit maps LLVM back

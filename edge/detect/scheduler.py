@@ -89,9 +89,11 @@ class Scheduler:
         return just_lost or waited_s >= LOOK_URGENT_S
 
     def _validate(self, frame: Frame, track: Track) -> Face | None:
-        """A weak score is enough to keep a face that the expert holds, but not to find one."""
+        """A weak score is enough to keep a face that the expert holds, but not to find one.
+        After a look in vain it needs more still, since each further one may meet clutter."""
         face = self._look(frame, track.box, track.roll)
-        enough = face and (track.established or face.score >= self._card.start_score)
+        least = self._card.confirm_score if track.missed else self._card.start_score
+        enough = face and (track.established or face.score >= least)
         return face if enough else None
 
     def _scan(self, frame: Frame, tracks: list[Track], held: list[Box]) -> list[Face]:

@@ -25,7 +25,7 @@ FIRST_RATE_SD = np.array([3.0, 3.0, 0.3, 0.5])
 WIDTH_IN_SIZES = 0.9
 MAX_ROLL = 1.0
 # The expert alone vouches for a face for as long again as the detector has, within these limits.
-MIN_HOLD_S, MAX_HOLD_S = 0.5, 3.0
+MIN_HOLD_S, MAX_HOLD_S = 0.25, 3.0
 LONE_GRIP = 0.65  # the grip that it needs once the detector has looked in vain
 LONE_SHRINK = 0.2  # and the most that it may then shrink the box, as a logarithm
 FRESH_GRIP = 0.93  # an expert that grips this well needs no new training
