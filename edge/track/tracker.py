@@ -114,7 +114,12 @@ class Tracker:
     def _claims(self, frame: Frame, face: Face) -> list[tuple[float, int]]:
         """The cost and index of each track that may own a face. Where a track has been lost beside
         another, the attractor network and the colours have a say."""
-        costs = ((_cost(track, face, frame.time_s), t) for t, track in enumerate(self.tracks))
+        strong = face.score >= self._scores.start_score  # a weak one finds no lost track
+        costs = (
+            (_cost(track, face, frame.time_s), t)
+            for t, track in enumerate(self.tracks)
+            if strong or track.gripped
+        )
         claims = sorted(claim for claim in costs if claim[0] < math.inf)
         bonus = {t: RECALL_SHARE * _reach(self.tracks[t], frame.time_s) for _, t in claims}
         near = [t for cost, t in claims[:MAX_RIVALS] if cost - bonus[t] < claims[0][0]]

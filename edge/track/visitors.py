@@ -107,6 +107,8 @@ class Visitors:
             face, body = heads[f], trunks[b]
             claims = [owners[part] for part in (face, body) if part in owners]
             if len(claims) == 2 and all(visitor.present for visitor in claims):
+                if (own := owners[body].face) and own is not face and _met(own, face):
+                    continue
                 since_s = self._courting[face, body] = courting.get((face, body), now_s)
                 if now_s - since_s < MERGE_S or body.crowded or all(map(self._named, claims)):
                     continue
@@ -148,6 +150,11 @@ def _stranded(body: Body, posters: list[Box]) -> bool:
     """Has somebody's track stayed behind on a poster that they stood before?"""
     still = body.moved and body.speed < STRANDED_SPEED and not body.crowded
     return still and any(misfit(face, body.box) < STRANDED_MISFIT for face in posters)
+
+
+def _met(own: Track, other: Track) -> bool:
+    """Were both in view at once? Then they are two people's."""
+    return not own.fixture and own.detected_s > other.born_s
 
 
 def _cost(face: Track, body: Body) -> float:

@@ -15,7 +15,7 @@ from edge.track.fusion.filters import Filters, Sight
 from edge.track.fusion.search import Search
 from edge.track.fusion.windows import CELL_PX, SIDE_PX, Window
 
-EXPERT_GRIP, EXPERT_FRAMES = 0.87, 4  # the RVM's least grip, and the frames between its trainings
+EXPERT_GRIP, EXPERT_FRAMES = 0.9, 4  # the RVM's least grip, and the frames between its trainings
 SIZE_FRAMES, MEMORY_FRAMES = 2, 4  # between updates of the size, and of the slower models
 UNSURE, FOUND = 0.43, 0.55  # shares of the usual grip: one begins a loss, and the other ends it
 PACE_RATE, PACE_SHARE, LOST_PACE = 0.3, 0.5, 0.9
