@@ -55,6 +55,7 @@ class Recording:
     def _in_runs(self) -> Iterator[av.VideoFrame]:
         """Several in a row keep the decoder in the processor's cache, and then the reader."""
         pictures = self._pictures()
+        yield from islice(pictures, 1)
         for first in pictures:
             yield from [first, *islice(pictures, min(RUN_PX // (first.width * first.height), RUN))]
 

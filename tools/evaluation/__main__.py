@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.nets.cards import choose_pack
 from tools.evaluation.clips import FACE_CLIPS, score_boxes, time_frames
-from tools.evaluation.contenders import Baseline, Contender, EdgeId, pull_pretrained, run
+from tools.evaluation.contenders import Baseline, Contender, EdgeId, Metered, pull_pretrained, run
 from tools.evaluation.crossings import CUES, crossings
 from tools.evaluation.crowds import (
     CROWD_CLIPS,
@@ -140,7 +140,7 @@ def paced(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
         ("Faces and bodies", contenders, True),
         ("Faces only", plain, False),
     ):
-        yield next(_timed([c.paced() for c in each], [(title, clips, twenty)], repeats, bodies))
+        yield next(_timed(each, [(title, clips, twenty)], repeats, bodies, paced=True))
 
 
 def scale(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
@@ -168,11 +168,17 @@ def memory(shared: Path, contenders: list[Contender], repeats: int) -> Rows:
 
 
 def _timed(
-    contenders: list[Contender], cases: list[Case], repeats: int, bodies: bool = True
+    contenders: list[Contender],
+    cases: list[Case],
+    repeats: int,
+    bodies: bool = True,
+    *,
+    paced: bool = False,
 ) -> Rows:
+    metered = [Metered(each, paced=paced) for each in contenders]
     peaks = [0.0] * len(contenders)
     for title, videos, people in cases:
-        times, memory = zip(*time_frames(contenders, videos, people, repeats, bodies), strict=True)
+        times, memory = zip(*time_frames(metered, videos, people, repeats, bodies), strict=True)
         ratios = (f"{ms:.2f} ms ({times[0] / ms:.1f}x)" for ms in times[1:])
         yield [title, f"{times[0]:.2f} ms", *ratios]
         peaks = list(map(max, peaks, memory))

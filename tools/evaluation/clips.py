@@ -1,13 +1,12 @@
 """Boxing and CPU, on the clips that have one face's box for each frame."""
 
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 import av
 
 from edge.geometry import Box
-from tools.evaluation.contenders import Contender, run
+from tools.evaluation.contenders import Contender, Metered, run
 
 FACE_CLIPS = (
     "David", "DavidIndoorNew", "Dudek", "FaceOcc1", "FaceOcc2", "Jumping", "DragonBaby", "Biker",
@@ -31,29 +30,22 @@ def score_boxes(shared: Path, contender: Contender, clip: str) -> Counter[str]:
 
 
 def time_frames(
-    contenders: list[Contender], videos: list[Path], people: Path | None, repeats: int, bodies: bool
+    contenders: list[Metered], videos: list[Path], people: Path | None, repeats: int, bodies: bool
 ) -> list[tuple[float, float]]:
     """Each contender's CPU milliseconds a frame, and its peak resident megabytes.
 
-    Start-up is the same command on the video's first frame alone. The contenders take turns, and
-    the least of each one's repeats counts.
+    The contenders take turns, and the least of each one's repeats counts.
     """
     cpu_s, peak_mb, frames = [0.0] * len(contenders), [0.0] * len(contenders), 0
-    with tempfile.TemporaryDirectory() as folder:
-        for video in videos:
-            first = Path(folder, "first.mp4")
-            frames += cut_first_frame(video, first) - 1
-            rounds = [
-                [
-                    [run(each, v, people, bodies=bodies) for v in (video, first)]
-                    for each in contenders
-                ]
-                for _ in range(repeats)
-            ]
-            for index, pairs in enumerate(zip(*rounds, strict=True)):
-                whole, start_up = zip(*pairs, strict=True)
-                cpu_s[index] += min(r.cpu_s for r in whole) - min(r.cpu_s for r in start_up)
-                peak_mb[index] = max(peak_mb[index], *(r.peak_mb for r in whole))
+    for video in videos:
+        rounds = [
+            [run(each, video, people, bodies=bodies) for each in contenders] for _ in range(repeats)
+        ]
+        for index, runs in enumerate(zip(*rounds, strict=True)):
+            meters = [event for each in runs for event in each.events if event["type"] == "meter"]
+            cpu_s[index] += min(meter["cpu_s"] for meter in meters)
+            peak_mb[index] = max(peak_mb[index], *(each.peak_mb for each in runs))
+        frames += meters[0]["frames"]
     return [(1000 * total / frames, peak) for total, peak in zip(cpu_s, peak_mb, strict=True)]
 
 

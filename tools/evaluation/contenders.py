@@ -17,21 +17,6 @@ subprocess.run(sys.argv[1:], check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
-# The baseline, given each frame of its video at that frame's time.
-_PACED = """
-import pathlib, sys, time
-script = pathlib.Path(sys.argv.pop(1))
-sys.path.insert(0, str(script.parent))
-import pipeline
-def paced(path, unpaced=pipeline.frames):
-    started = time.monotonic()
-    fps = pipeline.cv2.VideoCapture(str(path)).get(pipeline.cv2.CAP_PROP_FPS)
-    for index, frame in enumerate(unpaced(path)):
-        time.sleep(max(started + index / fps - time.monotonic(), 0))
-        yield frame
-pipeline.frames = paced
-pipeline.main()
-"""
 
 
 class Run(NamedTuple):
@@ -48,22 +33,16 @@ class Contender(Protocol):
     def command(self, video: Path, people: Path | None) -> list[Any]:
         """`people` is a folder with one subfolder for each person to enrol."""
 
-    def paced(self) -> "Contender":
-        """It reads a file at a camera's pace."""
-
 
 class Baseline:
     name, body_rows = "Baseline", "--people"
 
-    def __init__(self, shared: Path, *launcher: str) -> None:
-        self._shared, self._command = shared, [*launcher, shared / "peer/pipeline.py"]
+    def __init__(self, shared: Path) -> None:
+        self._script = shared / "peer/pipeline.py"
 
     def command(self, video: Path, people: Path | None) -> list[Any]:
         enrol = ["--enroll", people] if people else []
-        return [sys.executable, "-B", *self._command, video, *enrol]
-
-    def paced(self) -> "Baseline":
-        return Baseline(self._shared, "-c", _PACED)
+        return [sys.executable, "-B", self._script, video, *enrol]
 
 
 class EdgeId:
@@ -83,11 +62,21 @@ class EdgeId:
             self._options[people] = options
         return [*EDGEID, "run", "--source", video, *self._options[people], *self._flags]
 
-    def paced(self) -> "EdgeId":
-        return EdgeId(self.name, self.models, self._scratch, *self._flags, "--realtime")
-
     def faces_only(self) -> "EdgeId":
         return EdgeId(self.name, self.models, self._scratch, "--no-people")
+
+
+class Metered:
+    """An event tells the CPU that its frames took. If `paced`, they come as a camera's do."""
+
+    def __init__(self, contender: Contender, *, paced: bool) -> None:
+        self.name, self.body_rows = contender.name, contender.body_rows
+        self._contender, self._pace = contender, "paced" if paced else "unpaced"
+
+    def command(self, video: Path, people: Path | None) -> list[Any]:
+        command = self._contender.command(video, people)
+        program = ["edgeid", *command[3:]] if command[:3] == EDGEID else command[2:]
+        return [sys.executable, "-B", "-m", "tools.evaluation.metered", self._pace, video, *program]
 
 
 def pull_pretrained(shared: Path, scratch: Path) -> Path:
