@@ -12,6 +12,8 @@ from edge.daemon import Daemon
 def run(arguments: Namespace, config: Config) -> None:
     heap.release_libraries()
     Daemon(config, arguments.load).run(stop, reload)
+    # The exit maps LLVM back, so the daemon's memory goes first.
     gc.unfreeze()
     gc.collect()
-    heap.trim()  # since the exit maps LLVM back
+    gc.freeze()
+    heap.trim()
