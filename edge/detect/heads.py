@@ -38,10 +38,8 @@ class Heads:
         out = self._network(image)
         scores, boxes, points = out["scores"].ravel(), out["boxes"], out.get("points", _NO_POINTS)
         cells = grid_cells(height + below, width + right, self._card.strides)
-        rows = len(cells)  # a kernel checks no bounds
-        if (len(scores), boxes.shape) != (rows, (rows, 4)) or points.shape not in (
-            (0, 0),
-            (rows, 10),
-        ):
+        rows = len(cells)
+        fitting = len(scores) == rows and boxes.shape == (rows, 4)
+        if not (fitting and points.shape in ((0, 0), (rows, 10))):  # a kernel checks no bounds
             raise InputError(f"{self._card.name}: the model's outputs do not fit its card")
         return self._elect(scores, boxes, points, cells, min_score, self._same_iou)

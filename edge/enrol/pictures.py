@@ -104,10 +104,11 @@ def _clip(path: Path) -> Iterator[Picture.Image]:
         raise InputError(f"{path}: neither a photo nor a video") from error
     with closing(clip):
         gap_s = max(clip.duration_s / CLIP_PICTURES, MIN_CLIP_GAP_S) if clip.duration_s else 0.5
-        due_s = 0.0
+        taken = 0
         for frame, time_s in clip.timed():
-            if time_s >= due_s:
-                due_s += gap_s
+            if time_s >= taken * gap_s:
+                if (taken := taken + 1) > CLIP_PICTURES:  # it has not told its true length
+                    return
                 size = _working_size(frame.width, frame.height)
                 picture = frame.reformat(*size, "rgb24", interpolation="AREA", threads=1)
                 yield picture.to_image().rotate(90 * round(frame.rotation / 90), expand=True)

@@ -159,7 +159,8 @@ def _recalibrated(pulled: Pack) -> Pack:
     if pulled.embedder.downloads != current.embedder.downloads:
         return pulled
     files = {key: str(current.folder / name) for key, name in current.embedder.aids.items()}
-    embedder = replace(current.embedder, sha256=pulled.embedder.sha256, **files)
+    own = {"sha256": pulled.embedder.sha256, "same_as": pulled.embedder.same_as}
+    embedder = replace(current.embedder, **own, **files)
     return dataclasses.replace(pulled, embedder=embedder)
 
 

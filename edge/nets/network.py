@@ -1,6 +1,7 @@
 """One TFLite network, float or int8, run on one thread at whatever picture size it is given."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,6 +12,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from edge.arrays import Array, Image
+
+_MUTING = threading.Lock()  # or one thread would put back the other's silence
 
 
 class Network:
@@ -25,7 +28,7 @@ class Network:
 
 class _Session:
     def __init__(self, model: bytes, shape: tuple[int, ...]) -> None:
-        with _muted_stderr():
+        with _MUTING, _muted_stderr():
             self._interpreter = Interpreter(model_content=model, num_threads=1)
             (entry,) = self._interpreter.get_input_details()
             self._interpreter.resize_tensor_input(entry["index"], [1, *shape])
@@ -53,9 +56,7 @@ def entrance(kind: type, scale: float, zero: int) -> Callable[[Image, Array], ob
     if (kind, scale, zero) == (np.int8, 1, -128):  # twenty times as quick as the table
         return lambda image, tensor: np.bitwise_xor(image, 128, tensor.view("u1"))
     limits = np.iinfo(kind)
-    levels: Array = np.clip(np.rint(np.arange(256) / scale + zero), limits.min, limits.max).astype(
-        kind
-    )
+    levels: Array = np.rint(np.arange(256) / scale + zero).clip(limits.min, limits.max).astype(kind)
     return lambda image, tensor: np.copyto(tensor, cv2.LUT(image, levels))
 
 

@@ -5,7 +5,7 @@ from PIL import Image
 
 from edge.demo import scene
 from edge.enrol.enrolment import REPEAT, USED, Enrolment
-from edge.enrol.pictures import files_in
+from edge.enrol.pictures import CLIP_PICTURES, files_in, read_pictures
 from edge.enrol.subject import AMBIGUOUS, UNLIKE
 from edge.errors import InputError
 from edge.recognize.embedder import Embedder
@@ -70,6 +70,12 @@ def test_a_clip_gives_several_views(tmp_path, enrol, all_are_ada):
     scene.film(tmp_path / "a.mp4", [scene.Walk(ADA, 0.5, 3, 0.3 + 0.5j, 0.6 + 0.5j, (14, 24))], 3)
     assert 10 <= len(enrol(tmp_path / "a.mp4").views) <= 25
     assert all_are_ada()
+
+
+def test_a_clip_of_no_stated_length_gives_no_more_pictures_than_another(tmp_path):
+    for name in ("long.mp4", "long.h264"):
+        scene.film(tmp_path / name, [], 60, (64, 48), 25)
+        assert len(list(read_pictures(tmp_path / name))) == CLIP_PICTURES
 
 
 def test_in_a_group_the_face_that_matches_is_taken_even_if_smaller(tmp_path, enrol, all_are_ada):
