@@ -49,6 +49,8 @@ def assemble(
             log.info("%d enrolled; models %s", len(memory.people), pack.embedder.name)
         else:
             memory = load_memory(gallery, embedder, cache=False, learning=config.learning)
+        if memory.people:
+            embedder.warm()
         recognizer = Recognizer(
             embedder, pack.detector, memory, learning=config.learning, describing=describing
         )

@@ -10,7 +10,7 @@ from edge.arrays import Array
 from edge.errors import InputError
 from edge.nets.cards import BUNDLED, Pack, read_pack, sha256
 from edge.nets.network import Network
-from edge.recognize.chips import View, standardised
+from edge.recognize.chips import TEMPLATE, View, standardised
 from edge.recognize.cohort import Cohort
 from edge.recognize.quality import Quality
 
@@ -52,6 +52,11 @@ class Embedder:
             weight = self.card.bundled_weight * np.linalg.norm(raw)
             raw += weight * unit(self._pupil.raw(view, mirror=mirror))
         return raw
+
+    def warm(self) -> None:
+        """A network's first call is slow, which the first visitor should not have to wait for."""
+        side = self.card.chip_px
+        self.raw(View(np.zeros((side, side, 3), "u1"), TEMPLATE * side))
 
     def whitened(self, raw: Array) -> Array:
         if self._whitening is None:
