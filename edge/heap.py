@@ -6,16 +6,14 @@ import re
 import sys
 from pathlib import Path
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
-LARGE_BYTES = 2 << 20
+M_ARENA_MAX = -8
 _GLIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
-def tune() -> None:
+def share() -> None:
+    """Each thread would get a heap of its own, which is seldom given back."""
     if _GLIBC:
-        _GLIBC.mallopt(M_ARENA_MAX, 1)  # or each thread gets a heap that is seldom given back
-        _GLIBC.mallopt(M_MMAP_THRESHOLD, LARGE_BYTES)  # large pictures would leave holes in it
-        _GLIBC.mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES)
+        _GLIBC.mallopt(M_ARENA_MAX, 1)
 
 
 def trim() -> None:

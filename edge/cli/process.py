@@ -20,7 +20,7 @@ stop, reload = threading.Event(), threading.Event()
 
 
 def prepare(command: str) -> None:
-    heap.tune()
+    heap.share()
     for variable in ONE_THREAD:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

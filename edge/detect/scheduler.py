@@ -52,7 +52,7 @@ class Scheduler:
     def reset(self, masks: Masks) -> None:
         """Forget the scene."""
         self._gate = MotionGate(masks, TRACK_REACH)
-        self._scanned_s = self._fine_s = -math.inf
+        self._scanned_s = self._fine_s = self._gated_s = -math.inf
         self._wait_s = SCAN_SOONEST_S
         self._in_view, self._hint_paid = 0, False
         self._still = False  # has nothing but the faces in view moved since the last scan?
@@ -149,7 +149,9 @@ class Scheduler:
         waited_s = (frame.time_s - self._scanned_s) / self.ease
         if waited_s < self._wait_s:
             return False
-        self._still = not self._gate.unexplained(frame.grey, held)
+        if self._still and not (held or pending) and frame.time_s - self._gated_s < SCAN_SOONEST_S:
+            return False
+        self._still, self._gated_s = not self._gate.unexplained(frame.grey, held), frame.time_s
         if self._still and not pending:
             self._wait_s = SCAN_SOONEST_S
             if waited_s < SCAN_STILL_S:
